@@ -1,0 +1,1 @@
+"""Formulas, compositions, element data and descriptors."""

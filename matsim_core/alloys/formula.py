@@ -1,0 +1,272 @@
+"""Chemical formulas and alloy names, as people write them. What is unclear is refused."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from typing import NoReturn
+
+from matsim_core.alloys.elements import element_table, symbols
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MAX_FORMULA_LENGTH, MAX_FORMULA_NESTING
+
+Amounts = dict[str, float]
+
+_AMOUNT = r"(?:\d+(?:\.\d+)?|\.\d+)(?:/[1-9]\d*)?"
+_TOKEN = re.compile(rf"\s*(?:([A-Z][a-z]?|□)|([(\[{{])|([)\]}}]))\s*({_AMOUNT})?")
+_BASIS = r"(?i:(wt|weight|mass|at|atomic|mol)\.?\s*-?%)"
+_PART = re.compile(rf"({_AMOUNT})?\s*(?:{_BASIS}|%)?\s*([A-Z][a-z]?)")
+_GREEK = r"[α-ω]['′″]*\d?|(?i:alpha|beta|gamma|delta|epsilon|sigma|tau)['′″]*"
+# Structure names. Several of them also spell elements: B2 is not boron, nor FCC a fluoride.
+_STRUCTURE = (
+    r"(?i:bcc|fcc|d?hcp|bct|fct|amorphous)|A1[235]?|A[23]|B[123]|B20|B81|C1[45b]|C36"
+    r"|D[0O](?:3|19|22)|L1[012]|L21|\d[HRT]|[HL]T"
+)
+_GREEK_LETTERS = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "tau": "τ"}
+# Well-known alloys whose short names are valid formulas with quite another meaning.
+_TRADE_NAMES = {
+    "Ti6Al4V": "Ti-6Al-4V",
+    "TiAl6V4": "Ti-6Al-4V",
+    "Ti6Al7Nb": "Ti-6Al-7Nb",
+    "AlSi10Mg": "Al-10Si-0.4Mg, with your own Mg content",
+}
+_ANIONS = frozenset({"H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"})
+
+
+@dataclass(frozen=True)
+class Formula:
+    amounts: Amounts
+    phase: str = ""
+    by_weight: bool = False
+
+
+def parse_formula(text: str) -> Amounts:
+    """Amounts of atoms, such as `{"Nd": 2.0, "Fe": 14.0, "B": 1.0}`.
+
+    Weight notation (`Ti-6Al-4V`) gives atomic fractions. Raises `MatsimError` if the text
+    does not fix one composition.
+    """
+    return read_formula(text).amounts
+
+
+def read_formula(text: str, *, basis: str | None = None, restore_case: bool = False) -> Formula:
+    """A formula with its phase note.
+
+    `basis` ("at" or "wt") holds unless the text states its own. `restore_case` is for text
+    whose capitals were lost.
+    """
+    if not isinstance(text, str) or text.strip() in ("", "NaN"):
+        raise MatsimError("The formula is missing. Write one, such as Nd2Fe14B.")
+    if len(text) > MAX_FORMULA_LENGTH:
+        raise MatsimError(
+            f"{quoted(text)} is longer than a formula may be ({MAX_FORMULA_LENGTH} characters)."
+        )
+    try:
+        body, phase, stated = _without_notes(_plain(text))
+        if restore_case:
+            body = re.sub(r"[A-Za-z]+(?![A-Za-z]|\.?\s*%)", lambda m: _restore_case(m[0]), body)
+        amounts, by_weight = _read(body, stated or basis)
+        amounts = {symbol: n for symbol, n in amounts.items() if n > 0 and symbol != "□"}
+        if not amounts:
+            _refuse("it holds no element. Write a formula, such as Nd2Fe14B")
+    except _UnreadableError as fault:
+        raise MatsimError(f"{quoted(text)} cannot be read: {fault}.") from None
+    if by_weight:
+        amounts = _normalised({s: n / _atomic_weights()[s] for s, n in amounts.items()})
+    return Formula(amounts, phase, by_weight)
+
+
+def format_formula(amounts: Amounts) -> str:
+    return "".join(symbol + ("" if n == 1 else f"{n:.4g}") for symbol, n in amounts.items())
+
+
+class _UnreadableError(Exception):
+    pass
+
+
+def _refuse(cause: str) -> NoReturn:
+    raise _UnreadableError(cause)
+
+
+@cache
+def _atomic_weights() -> Amounts:
+    return dict(element_table()["atomic weight"])
+
+
+def _normalised(amounts: Amounts) -> Amounts:
+    total = sum(amounts.values())
+    return {symbol: amount / total for symbol, amount in amounts.items()}
+
+
+def _plain(text: str) -> str:
+    """Without LaTeX, HTML, subscript digits and typographic dashes."""
+    if re.search(r"[⁰¹²³⁴-⁹⁺⁻^]|<sup>", text):
+        _refuse("it has a superscript. Remove charges and isotope numbers")
+    text = unicodedata.normalize("NFKC", text).replace("⁄", "/")
+    text = re.sub(r"\\([a-z]+)", lambda m: _GREEK_LETTERS.get(m[1], m[0]), text)
+    text = re.sub(r"(?:_|\\(?:mathrm|text|textsubscript|ce|rm))\s*\{([^{}]*)\}", r"\1", text)
+    text = re.sub(r"</?sub>|[$\u200b\ufeff]|_(?=[\d.a-z])", "", text)
+    return re.sub(r"(?<=\d),(?=\d)", ".", re.sub("[‐‑‒–—−]", "-", text)).strip()
+
+
+def _without_notes(text: str) -> tuple[str, str, str | None]:
+    """The formula proper, its phase note, and a stated basis such as "wt"."""
+    notes, basis = [], None
+    if found := re.search(rf"\s*[(\[]?(?:in )?{_BASIS}[)\]]?$", text):
+        text, basis = text[: found.start()], found[1]
+        if re.search(r"[A-Za-z)]\d.* [\d.]+$", text):
+            _refuse("it adds a percentage to a formula. Give the overall composition")
+    if found := re.match(rf"({_GREEK})\s*-?\s*(?=[A-Z(])|({_STRUCTURE}|[a-z])[- ](?=[A-Z(])", text):
+        # In "B2 Fe14 Nd2", B2 is boron after all.
+        if not (found[0].endswith(" ") and " " in text[found.end() :] and found[0][0] in "BC"):
+            notes.append(found[1] or found[2])
+            text = text[found.end() :]
+    if found := re.search(r"(?<=\S)(\s*)[(\[]([^()\[\]]+)[)\]]$", text):
+        note = found[2].strip()
+        named = re.fullmatch(rf"{_GREEK}|{_STRUCTURE}|[a-z][a-z -]{{2,}}", note)
+        named = named or note in symbols()
+        if named or (found[1] and not re.fullmatch(r"(\s*[A-Z][a-z]?\d*\.\d+)+", note)):
+            if re.search(r"[%=≤<:]|dop", note) or note in symbols():
+                _refuse(f"the note {quoted(note)} may change the composition. Write it all out")
+            if text[: found.start()].isupper() and re.search(r"[A-Z][a-z][\d.]*[A-Z]", note):
+                _refuse("it is an abbreviation with its formula. Keep only the formula")
+            notes.append(note)
+            text = text[: found.start()]
+    if found := re.search(rf"\s({_GREEK}|(?i:bcc|fcc|d?hcp|bct|fct|amorphous)|L1[012]|L21)$", text):
+        notes.append(found[1])
+        text = text[: found.start()]
+    return text.strip(), ", ".join(notes), basis
+
+
+def _restore_case(letters: str) -> str:
+    """The one way to spell these letters in element symbols."""
+    readings: list[list[str]] = [[""]]
+    for end in range(1, len(letters) + 1):
+        readings.append(
+            [
+                start + letters[end - size : end].capitalize()
+                for size in (2, 1)
+                if size <= end and letters[end - size : end].capitalize() in symbols()
+                for start in readings[end - size]
+            ][:2]
+        )
+    if len(readings[-1]) > 1:
+        _refuse(f"it may mean {' or '.join(readings[-1])}. Write it with its capitals")
+    return readings[-1][0] if readings[-1] else letters
+
+
+def _read(body: str, basis: str | None) -> tuple[Amounts, bool]:
+    """Amounts, and whether they are weights."""
+    if variable := re.search(r"(?:[\d)+-]|[A-Z][a-z]|[A-CE-Z])([xyzδ])(?![a-z])|(δ)", body):
+        if variable[0] != "Xx":
+            _refuse(f"it holds the variable {variable[1] or variable[2]}. Put in its value")
+    if body in _TRADE_NAMES:
+        _refuse(f"this name usually gives wt.%, not atoms. Write {_TRADE_NAMES[body]}")
+    if re.fullmatch(r"(?i:bcc|fcc|hcp)", body):
+        _refuse("it names a structure, not a composition")
+    if "-" in body:
+        return _dashed([part.strip() for part in re.split(r"(?<!wt\.)(?<!at\.)-", body)], basis)
+    total: Amounts = {}
+    # Water of crystallisation: CuSO4·5H2O.
+    for position, piece in enumerate(re.split(r"[·•∙⋅]", body)):
+        count = re.match(rf"\s*({_AMOUNT})", piece) if position else None
+        if position and not re.match(r"\s*[A-Z(]", piece[count.end() if count else 0 :]):
+            _refuse("a raised dot must lead to a formula, as in CuSO4·5H2O")
+        amounts = _bracketed(piece[count.end() :] if count else piece)
+        _add(total, amounts, _amount(count[1] if count else None))
+    return total, _is_weight(basis or "at")
+
+
+def _is_weight(basis: str) -> bool:
+    return basis.lower() in ("wt", "weight", "mass")
+
+
+def _dashed(parts: list[str], basis: str | None) -> tuple[Amounts, bool]:
+    """`Co-Cr-Fe-Ni` is equiatomic; `Ti-6Al-4V` is in wt.%, and its bare element is the balance."""
+    if all(re.fullmatch(rf"[A-Z][a-z]?{_AMOUNT}", part) for part in parts):
+        return _read("".join(parts), basis)
+    matches = [match for part in parts if (match := _PART.fullmatch(part))]
+    if len(matches) < len(parts):
+        _refuse("with dashes, write it like Co-Cr-Fe-Ni or Ti-6Al-4V; else give one formula")
+    names = [_element(match[3]) for match in matches]
+    if len(set(names)) < len(names):
+        _refuse("it names an element twice")
+    given = {match[3]: _amount(match[1]) for match in matches if match[1]}
+    if not given:
+        return dict.fromkeys(names, 1.0), False
+    by_weight = {_is_weight(m[2]) for m in matches if m[2]} or {_is_weight(basis or "wt")}
+    if len(by_weight) > 1:
+        _refuse("it mixes wt.% and at.%. Use one of them")
+    rest, bare = 100 - sum(given.values()), len(names) - len(given)
+    if bare > 1:
+        _refuse("more than one element has no amount. Give each but the base its percentage")
+    if rest <= 0 if bare else abs(rest) > 1:
+        _refuse(f"its percentages add up to {100 - rest:g}. Check them")
+    amounts = {name: given.get(name, rest) for name in names}
+    return (amounts, True) if by_weight.pop() else (_normalised(amounts), False)
+
+
+def _bracketed(body: str) -> Amounts:
+    # Each open bracket collects its items: what the item holds, and how many of it there are.
+    stack: list[tuple[str, list[tuple[Amounts, float]]]] = [("", [])]
+    position, body = 0, body.strip()
+    while position < len(body):
+        token = _TOKEN.match(body, position)
+        if token is None or (token[2] and token[4]):
+            _unexpected(body, position if token is None else token.start(4))
+        symbol, opening, closing, amount = token.groups()
+        if opening:
+            stack.append((opening, []))
+            if len(stack) > MAX_FORMULA_NESTING + 1:
+                _refuse(f"it has brackets more than {MAX_FORMULA_NESTING} deep")
+        elif closing:
+            opened, items = stack.pop()
+            if opened + closing not in ("()", "[]", "{}") or not items:
+                _refuse("its brackets don't match, or are empty")
+            stack[-1][1].append((_total(items), _amount(amount)))
+        else:
+            stack[-1][1].append(({_element(symbol): 1.0}, _amount(amount)))
+        position = token.end()
+    if len(stack) > 1:
+        _refuse("a bracket is not closed")
+    return _total(stack[0][1])
+
+
+def _total(items: list[tuple[Amounts, float]]) -> Amounts:
+    """Brackets multiply, except in percentages: (CoCrNi)94Al6 has 6 at.% Al."""
+    whole = sum(count for _, count in items)
+    one_bracket = sum(len(amounts) > 1 for amounts, _ in items) == 1
+    shares = len(items) > 1 and (abs(whole - 100) < 0.5 or (abs(whole - 1) < 1e-3 and one_bracket))
+    total: Amounts = {}
+    for amounts, count in items:
+        size = sum(amounts.values())
+        alloy = not _ANIONS & amounts.keys() or abs(size - 100) < 0.5
+        _add(total, amounts, count / size if shares and alloy and size > 0 else count)
+    return total
+
+
+def _add(total: Amounts, amounts: Amounts, times: float) -> None:
+    for symbol, amount in amounts.items():
+        total[symbol] = total.get(symbol, 0.0) + amount * times
+
+
+def _amount(text: str | None) -> float:
+    top, _, bottom = (text or "1").partition("/")
+    if len(top) > 24:
+        _refuse("an amount has too many digits")
+    return float(top) / float(bottom or 1)
+
+
+def _element(symbol: str) -> str:
+    if symbol not in symbols() and symbol != "□":
+        _refuse(f"{quoted(symbol)} is not an element. Check its spelling and capitals")
+    return symbol
+
+
+def _unexpected(body: str, position: int) -> NoReturn:
+    rest = body[position:].strip()
+    if rest[0] in "/+@:&":
+        _refuse(f"{quoted(rest[0])} joins several materials. Give the overall composition")
+    if rest[0] == ",":
+        _refuse("it does not say how much of each element there is. Give each its amount")
+    _refuse(f"{quoted(rest, 20)} is not part of a formula. Check its spelling and capitals")

@@ -1,0 +1,1 @@
+"""What every method shares: errors, limits, folds, Gaussian processes, maps and trees."""

@@ -1,0 +1,15 @@
+"""Limits on input. docs/input.md lists them for users."""
+
+MAX_FILE_MB = 100
+MAX_UNPACKED_MB = 500
+MAX_ROWS = 500_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 20_000_000
+MAX_FORMULA_LENGTH = 300
+MAX_FORMULA_NESTING = 8
+MAX_CATEGORIES = 50
+
+# Two float64 matrices of this side take 3.6 GB.
+MAX_SIMILARITY_ROWS = 15_000
+MAX_DRAWS = 2_000
+MIN_REFERENCE_ROWS = 3

@@ -1,0 +1,80 @@
+"""Results as JSON and plain arrays, so that nothing has to be pickled."""
+
+import hashlib
+import json
+from dataclasses import fields, is_dataclass
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+import pandas as pd
+
+Result = TypeVar("Result")
+Arrays = dict[str, np.ndarray]
+
+
+def to_record(result: object) -> tuple[Any, Arrays]:
+    """A JSON-ready description, and the numeric arrays that it names."""
+    arrays: Arrays = {}
+
+    def encode(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            arrays[name := f"array{len(arrays)}"] = value
+            return name
+        if isinstance(value, pd.Series | pd.Index):
+            if pd.api.types.is_numeric_dtype(value):
+                return encode(value.to_numpy())
+            return value.to_numpy(object, na_value=None).tolist()
+        if isinstance(value, pd.DataFrame):
+            columns = [[encode(name), encode(column)] for name, column in value.items()]
+            return {"index": encode(value.index), "columns": columns}
+        if is_dataclass(value):
+            return {field.name: encode(getattr(value, field.name)) for field in fields(value)}
+        if isinstance(value, dict):  # as pairs: JSON would turn integer keys into text
+            return [[encode(key), encode(item)] for key, item in value.items()]
+        if isinstance(value, tuple | list):
+            return [encode(item) for item in value]
+        return value.item() if isinstance(value, np.generic) else value
+
+    return encode(result), arrays
+
+
+def from_record(kind: type[Result], record: Any, arrays: Arrays) -> Result:
+    """The inverse of `to_record`. Only `kind`'s type annotations decide what is built."""
+
+    def values(data: Any) -> Any:
+        return arrays[data] if isinstance(data, str) else pd.array(data, dtype="str")
+
+    def decode(hint: Any, data: Any) -> Any:
+        origin, inner = get_origin(hint), get_args(hint)
+        if data is None:
+            return None
+        if origin in (Union, UnionType):
+            return decode(next(option for option in inner if option is not NoneType), data)
+        if hint is np.ndarray:
+            return arrays[data]
+        if hint is pd.Series:
+            return pd.Series(values(data))
+        if hint is pd.DataFrame:
+            columns = {name: values(column) for name, column in data["columns"]}
+            return pd.DataFrame(columns, index=values(data["index"]))
+        if isinstance(hint, type) and is_dataclass(hint):
+            hints = get_type_hints(hint)
+            return hint(**{name: decode(hints[name], item) for name, item in data.items()})
+        if origin is dict:
+            return {key: decode(inner[1], item) for key, item in data}
+        if origin in (tuple, list):
+            return origin(decode(inner[0], item) for item in data)
+        return data
+
+    result: Result = decode(kind, record)
+    return result
+
+
+def digest(*parts: object) -> str:
+    """A fingerprint of the whole content, to key caches on."""
+    record, arrays = to_record(parts)
+    fingerprint = hashlib.sha256(json.dumps(record).encode())
+    for array in arrays.values():
+        fingerprint.update(f"{array.dtype}{array.shape}".encode() + array.tobytes())
+    return fingerprint.hexdigest()

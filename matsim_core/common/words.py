@@ -1,0 +1,37 @@
+"""Numbers and lists, for sentences."""
+
+from collections.abc import Sequence
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Rounded to significant digits, with no exponent at everyday sizes: 1,150 or 0.0162."""
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    text = (
+        f"{rounded:,.0f}" if 10 ** (digits - 1) <= abs(rounded) < 1e7 else f"{rounded:.{digits}g}"
+    )
+    return text.replace("-", "−", 1) if rounded < 0 else text
+
+
+def quantity(value: float, unit: str | None, digits: int = 3) -> str:
+    return f"{number(value, digits)} {unit}" if unit else number(value, digits)
+
+
+def span(low: float, high: float, unit: str | None) -> str:
+    if number(low) == number(high):
+        return quantity(high, unit)
+    return f"{number(low)}{' to ' if low < 0 else '–'}{quantity(high, unit)}"
+
+
+def percent(share: float) -> str:
+    """Never 100% unless it is all, nor 0% unless it is none."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)

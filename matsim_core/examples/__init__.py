@@ -1,0 +1,1 @@
+"""Simulated examples, and published ones by download."""

@@ -1,0 +1,61 @@
+"""Simulated tables. Their values follow invented rules, and describe no real material."""
+
+import numpy as np
+import pandas as pd
+
+from matsim_core.alloys.formula import format_formula
+
+_OUTLIER_SHARE = 0.05
+
+
+def _with_outliers(
+    curves: np.ndarray, noise: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each row one curve's value, or a value far from all. Returns y and the curve, or -1."""
+    count, rows = curves.shape
+    truth = rng.integers(count, size=rows)
+    y = curves[truth, np.arange(rows)] + rng.normal(0, noise, rows)
+    for row in rng.permutation(rows)[: round(_OUTLIER_SHARE * rows)]:
+        options = rng.uniform(curves.min(), curves.max(), 50)
+        clearance = np.abs(options[:, None] - curves[:, row]).min(axis=1)
+        y[row], truth[row] = options[np.minimum(clearance, 12 * noise).argmax()], -1
+    return y, truth
+
+
+def magnets(rows: int = 300, seed: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
+    """Alloys whose Curie temperature follows one of two rules, and each row's rule."""
+    rng = np.random.default_rng(seed)
+    elements = np.array(["Fe", "Co", "Ni", "Mn", "Cr", "Cu"])
+    shares = np.zeros((rows, len(elements)))
+    for row in shares:
+        others = 1 + rng.permutation(len(elements) - 1)[:3]
+        row[[0, *others]] = 5 + rng.multinomial(80, rng.dirichlet([2.0, 1.5, 1.5, 1.5]))
+    fe, co, ni, mn, cr, cu = shares.T / 100
+    curves = np.array(
+        [
+            330 + 750 * fe + 800 * co + 200 * ni - 250 * cr - 150 * cu,
+            520 - 480 * fe + 150 * co + 420 * ni - 380 * mn - 300 * cr,
+        ]
+    )
+    tc, truth = _with_outliers(curves, 14.0, rng)
+    polarisation = np.where(truth == 0, 1.0, 0.55) * (2.1 * fe + 1.8 * co + 0.6 * ni)
+    frame = pd.DataFrame(
+        {
+            "Formula": [
+                format_formula(dict(zip(elements[row > 0], row[row > 0], strict=True)))
+                for row in shares
+            ],
+            "Simulated Tc (K)": tc.round(1),
+            "Simulated magnetization (T)": (polarisation * rng.normal(1, 0.04, rows)).round(3),
+        }
+    )
+    return frame, truth
+
+
+def mechanisms(count: int = 3, rows: int = 300, seed: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
+    """Up to three crossing surfaces over two plain descriptors, and each row's surface."""
+    rng = np.random.default_rng(seed)
+    x1, x2 = rng.uniform(-1, 1, (2, rows))
+    curves = np.array([np.sin(2 * x1) + 0.8 * x2, 0.5 - x1 - x2**2, 0.9 * x1 * x2 - x2 + 0.5])
+    y, truth = _with_outliers(curves[:count], 0.02, rng)
+    return pd.DataFrame({"x1": x1, "x2": x2, "Simulated response": y}).round(4), truth

@@ -1,0 +1,1 @@
+"""eRSM, the evidential regression-based similarity of Ha et al., J. Appl. Phys. 133, 053904."""

@@ -1,0 +1,170 @@
+"""The groups in words and tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from matsim_core.alloys.dataset import Dataset
+from matsim_core.alloys.elements import element_table
+from matsim_core.common.words import counted, listed, number, percent, span
+from matsim_core.similarity.evidence import Rule, combine_evidence, likelihood
+from matsim_core.similarity.groups import Grouping, label_name
+from matsim_core.similarity.sources import Sources
+
+# Elements mark a group if they are this much more, or less, common in it than outside.
+_MIN_CONTRAST = 0.3
+
+
+def noun(dataset: Dataset) -> str:
+    return "alloy" if dataset.has_composition else "row"
+
+
+def headline(dataset: Dataset, grouping: Grouping) -> str:
+    count, rows = len(grouping.groups), counted(len(dataset.y), noun(dataset))
+    share = percent(float((grouping.labels >= 0).mean()))
+    if count == 0:
+        text = f"No group stands out among the {rows}"
+    elif count == 1:
+        text = f"One mechanism explains {dataset.target} for {share} of the {rows}, with no second"
+    else:
+        text = f"{count} mechanisms explain {dataset.target} for {share} of the {rows}"
+    if outliers := len(grouping.outliers):
+        text += f"; {outliers:,} {'is' if outliers == 1 else 'are'} unlike all others"
+    return text + "."
+
+
+def members(grouping: Grouping, label: int) -> np.ndarray:
+    """Flags for a group's rows, those that it shares included, or for outliers or the rest."""
+    return grouping.member[:, label] if label >= 0 else grouping.labels == label
+
+
+def describe_group(dataset: Dataset, inside: np.ndarray) -> str:
+    """Such as "94% contain Fe or Co; Tc 310–1,150 K". The range holds the middle 90%."""
+    y = dataset.y[inside]
+    low, high = np.quantile(y, [0.05, 0.95], method="nearest") if len(y) > 20 else (min(y), max(y))
+    parts = [
+        _marking_elements(dataset.fractions > 0, inside),
+        f"{dataset.target} {span(low, high, dataset.unit)}",
+        _trend(dataset, inside),
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def _marking_elements(present: pd.DataFrame, inside: np.ndarray) -> str:
+    if inside.mean() > 0.9 or inside.sum() < 8:
+        return ""
+    options = []
+    for sign, verb in ((1, "contain"), (-1, "have no")):
+        chosen: list[str] = []
+        covered, contrast = np.zeros(len(inside), bool), 0.0
+        while len(chosen) < min(3, present.shape[1]):
+            wider = present.to_numpy() | covered[:, None]
+            contrasts = sign * (wider[inside].mean(axis=0) - wider[~inside].mean(axis=0))
+            if contrasts.max() < contrast + 0.1:
+                break
+            best = int(contrasts.argmax())
+            chosen.append(str(present.columns[best]))
+            covered, contrast = wider[:, best], contrasts[best]
+        share = float((covered if sign > 0 else ~covered)[inside].mean())
+        text = f"{percent(share)} {verb} {listed(chosen, 'or')}"
+        options.append((contrast if share > 0.5 else 0.0, text))
+    contrast, text = max(options)
+    return text if contrast >= _MIN_CONTRAST else ""
+
+
+def plot_variables(dataset: Dataset) -> pd.DataFrame:
+    """What the target can be plotted against: element shares, descriptors and other columns."""
+    shares = (100 * dataset.fractions).add_suffix(" (at.%)")
+    others = dataset.others.select_dtypes("number")
+    frame = pd.concat([shares, dataset.descriptors.frame, others], axis=1)
+    return frame.loc[:, ~frame.columns.duplicated() & (frame.nunique() > 1).to_numpy()]
+
+
+def correlations(dataset: Dataset, inside: np.ndarray) -> pd.Series:
+    """Pearson's r of the target with each element's share, or else each descriptor."""
+    frame = dataset.descriptors.frame
+    if dataset.descriptor_set in ("compositional", "fractions"):
+        own = frame.loc[:, np.array(dataset.descriptors.blocks) > 0]
+        frame = pd.concat([(100 * dataset.fractions).add_suffix(" (at.%)"), own], axis=1)
+    X, y = frame.to_numpy(float)[inside], dataset.y[inside]
+    X, y = X - X.mean(axis=0), y - y.mean()
+    varied = (np.ptp(X, axis=0) > 0) & (np.ptp(y) > 0)
+    scale = np.where(varied, np.linalg.norm(X, axis=0) * np.linalg.norm(y), np.inf)
+    return pd.Series(y @ X / scale, frame.columns)
+
+
+def _trend(dataset: Dataset, inside: np.ndarray) -> str:
+    if inside.sum() < 20:
+        return ""
+    r = correlations(dataset, inside)
+    name = str(r.abs().idxmax())
+    if abs(r[name]) < 0.6:
+        return ""
+    verb = "rises" if r[name] > 0 else "falls"
+    return f"it {verb} with {name.removesuffix(' (at.%)')} (r = {number(r[name], 2)})"
+
+
+def group_table(dataset: Dataset, grouping: Grouping) -> pd.DataFrame:
+    """One row for each alloy, indexed by its id."""
+    also = grouping.member & (np.arange(grouping.member.shape[1]) != grouping.labels[:, None])
+    columns = {
+        "Name": dataset.names,
+        "Group": [label_name(label).removesuffix("s") for label in grouping.labels],
+        "Also in": [", ".join(map(label_name, np.flatnonzero(row))) for row in also],
+        **{f"Similarity to {label_name(k)}": s for k, s in enumerate(grouping.similarity.T)},
+    }
+    table = pd.DataFrame(columns, index=dataset.ids)
+    table.insert(1, dataset.label + " " * (dataset.label in table), dataset.y)
+    return table
+
+
+def element_shares(dataset: Dataset, grouping: Grouping) -> pd.DataFrame:
+    """Share of each group's alloys that contain each element (Fig. 7): element × label."""
+    present = _present(dataset)
+    return pd.DataFrame({k: present[members(grouping, k)].mean() for k in grouping.categories})
+
+
+def pair_counts(dataset: Dataset, grouping: Grouping, elements: list[str]) -> np.ndarray:
+    """How many alloys hold both of two elements (Fig. 8): category × element × element."""
+    present = _present(dataset)[elements].to_numpy(int)
+    own = (present[grouping.labels == label] for label in grouping.categories)
+    return np.array([flags.T @ flags for flags in own])
+
+
+def common_elements(dataset: Dataset, count: int) -> list[str]:
+    """The most common elements, by atomic number."""
+    present = _present(dataset)
+    return [name for name in present if name in present.sum().nlargest(count).index]
+
+
+def _present(dataset: Dataset) -> pd.DataFrame:
+    return (dataset.fractions > 0).filter(items=element_table().index)
+
+
+@dataclass(frozen=True)
+class PairEvidence:
+    """What the sources say of two rows."""
+
+    similar: float
+    dissimilar: float
+    draws: int  # draws that held both rows out
+    likelihoods: np.ndarray  # source × 2: p of each row, for the sources of those draws
+
+    @property
+    def votes(self) -> tuple[int, int, int]:
+        """How many sources explain both rows, only one, and neither (p ≥ ½ explains)."""
+        neither, one, both = np.bincount((self.likelihoods >= 0.5).sum(axis=1), minlength=3)
+        return int(both), int(one), int(neither)
+
+
+def pair_evidence(sources: Sources, rule: Rule, first: int, second: int) -> PairEvidence:
+    rows = np.array([first, second])
+    masses = combine_evidence(sources, rule, rows)
+    judged = sources.held_out[:, rows].all(axis=1)
+    return PairEvidence(
+        float(masses.similar[0, 1]),
+        float(masses.dissimilar[0, 1]),
+        int(judged.sum()),
+        likelihood(sources, rule.alpha, rows)[judged[sources.draw]],
+    )

@@ -1,0 +1,1 @@
+"""Bytes to DataFrame: the one reader of text tables and workbooks."""

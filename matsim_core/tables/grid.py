@@ -1,0 +1,176 @@
+"""Bytes to rows of text cells, from delimited text or a workbook."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import PurePath
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_FILE_MB,
+    MAX_ROWS,
+    MAX_UNPACKED_MB,
+)
+
+TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".tab")
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+ALIGNED, SPACES = r"\s{2,}|\t", r"\s+"
+# In order of preference: the earlier ones are less likely to stand inside a cell.
+_SEPARATORS = ("\t", ";", "|", ",", ALIGNED, SPACES)
+# Short files fit many code pages; these are the ones that spreadsheets and instruments write.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp932", "gb18030", "cp1251"]
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_REMEDY = "Save the table as CSV or as an Excel workbook."
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Trimmed cells. Empty rows are kept, so row k is row k + 1 of a spreadsheet."""
+
+    rows: list[list[str]]
+    separator: str | None = None  # None in a workbook
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+
+def read_grid(content: bytes, name: str, sheet: str | int | None = None) -> Grid:
+    check_file_size(len(content), name)
+    # Content decides, not the ending: instruments write text into ".xls" files.
+    if content.startswith((_ZIP, _OLE)):
+        return _read_workbook(content, name, sheet)
+    ending = PurePath(name).suffix.lower()
+    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    if (
+        text is None
+        or "\0" in str(text)
+        or re.match(r"\s*(%PDF|<[?!h]|\{\s*\"|\[\s*\{)", str(text))
+    ):
+        kind = "a damaged workbook" if ending in WORKBOOK_ENDINGS else "not a table"
+        raise MatsimError(f"{quoted(name)} is {kind}. {_REMEDY}")
+    return _read_text(str(text), name)
+
+
+def check_file_size(size: int, name: str) -> None:
+    if size > MAX_FILE_MB * 2**20:
+        raise MatsimError(
+            f"{quoted(name)} is larger than the limit of {MAX_FILE_MB} MB. "
+            "Remove the columns or rows that you don't need."
+        )
+
+
+def _check_shape(rows: int, columns: int, name: str) -> None:
+    for count, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise MatsimError(
+                f"{quoted(name)} has more than the limit of {limit:,} {what}. "
+                "Remove what you don't need, or split the table."
+            )
+
+
+def _read_text(text: str, name: str) -> Grid:
+    separator = max(_SEPARATORS, key=lambda candidate: _regular_rows(text[:200_000], candidate))
+    rows: list[list[str]] = []
+    widest = 0
+    try:
+        for row in _split(text, separator):
+            rows.append([cell.strip() for cell in row])
+            widest = max(widest, len(row))
+            if widest > MAX_COLUMNS or not len(rows) % 1000:
+                _check_shape(len(rows) - 1, widest, name)
+    except csv.Error:
+        raise MatsimError(
+            f"Row {len(rows) + 1} of {quoted(name)} has a quotation mark that is not closed, "
+            "or a very long cell. Mend that cell."
+        ) from None
+    _check_shape(len(rows) - 1, widest, name)
+    return Grid(rows, separator)
+
+
+def _split(text: str, separator: str) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline=None)
+    if separator in (ALIGNED, SPACES):
+        return ([c.strip('"') for c in re.split(separator, line.strip())] for line in lines)
+    # An unclosed quotation mark would swallow the rest of the file; strict mode says so, but
+    # it also refuses spaces after a closing mark.
+    if '"' in text:
+        mark = re.escape(separator)
+        lines = io.StringIO(re.sub(rf'" +(?={mark}|[\r\n]|$)', '"', text), newline=None)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _regular_rows(sample: str, separator: str) -> int:
+    """How many of the first rows this separator splits into one same number of cells."""
+    widths: Counter[int] = Counter()
+    try:
+        for row in islice(_split(sample, separator), 300):
+            widths[len(row)] += 1
+    except csv.Error:
+        pass  # The sample may end inside a quoted cell.
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
+    try:
+        if content.startswith(_ZIP):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist)
+            if unpacked > MAX_UNPACKED_MB * 2**20:
+                raise MatsimError(
+                    f"{quoted(name)} unpacks to more than the limit of {MAX_UNPACKED_MB} MB. "
+                    "Copy the sheet that you need into a new workbook."
+                )
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = tuple(workbook.sheet_names)
+        if isinstance(sheet, int) and 0 <= sheet < len(sheets):
+            sheet = sheets[sheet]
+        if sheet is not None and sheet not in sheets:
+            raise MatsimError(
+                f"{quoted(name)} has no sheet {quoted(sheet)}. "
+                f"Choose one of {', '.join(map(quoted, sheets))}."
+            )
+        for candidate in sheets if sheet is None else [str(sheet)]:
+            page = workbook.get_sheet_by_name(candidate, load_merged_cells=True)
+            cells = _sheet_cells(page, name)
+            # A cover sheet has no rows of numbers.
+            if sum(any(isinstance(cell, int | float) for cell in row) for row in cells[:200]) > 2:
+                break
+        else:
+            candidate = str(sheet or sheets[0])
+            cells = _sheet_cells(workbook.get_sheet_by_name(candidate), name)
+    except (CalamineError, zipfile.BadZipFile, IndexError):
+        raise MatsimError(
+            f"{quoted(name)} is not a workbook, or it is damaged or locked by a password. {_REMEDY}"
+        ) from None
+    return Grid([[_cell_text(cell) for cell in row] for row in cells], None, candidate, sheets)
+
+
+def _sheet_cells(sheet: CalamineSheet, name: str) -> list[list[object]]:
+    _check_shape(sheet.total_height, sheet.width, name)
+    cells: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged downwards, such as one alloy beside several tests, holds for each row.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in cells[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = cells[top][left]
+    return cells
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        # A stored number is never ambiguous, so its text must not look like 1.234 thousand.
+        return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
+    return str(cell).strip()
