@@ -48,7 +48,7 @@ def read_composition(frame: pd.DataFrame, layout: Layout) -> Composition:
     elif layout.basis is None:
         notes.append(
             "The table does not say whether its composition is in at.% or wt.%; it was read "
-            "as at.%. In Python, basis='wt' changes that."
+            "as at.%. If it is by weight, pass basis='wt'."
         )
     labels = pd.Series(names, index=frame.index, dtype="str")
     return Composition(layout, _fractions(amounts, problems), labels, blank, problems, tuple(notes))

@@ -16,7 +16,7 @@ from matsim_core.alloys.descriptors import (
 )
 from matsim_core.alloys.roles import numeric_columns, suggest_descriptors, suggest_target
 from matsim_core.alloys.table import Table
-from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.errors import MatsimError, constant_target, quoted
 from matsim_core.tables.numbers import ZERO_CELSIUS
 
 CONVERSIONS = {"K to °C": ("K", "°C", -ZERO_CELSIUS), "°C to K": ("°C", "K", ZERO_CELSIUS)}
@@ -124,6 +124,8 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         reasons[np.random.default_rng(0).permutation(ids)[recipe.sample :]] = "Not in the sample."
         ids = reasons.index[reasons == ""]
 
+    if y[ids].nunique() == 1:
+        raise constant_target(y[ids[0]])
     fractions = fractions.loc[ids, (fractions.loc[ids] > 0).any()]
     kind = recipe.descriptor_set or default_set(fractions)
     volume = others.loc[ids, recipe.volume] if recipe.volume else None

@@ -133,6 +133,11 @@ def _tile(one: _Block, other: _Block, rule: Rule) -> tuple[np.ndarray, np.ndarra
     return np.where(itself, 1.0, similar / total), np.where(itself, 0.0, dissimilar / total)
 
 
+def compile_kernel() -> None:
+    """Compile now, so that the first picture does not wait for it."""
+    _multiply(*np.zeros((4, 1, 1)), np.ones((3, 1, 1)))
+
+
 @njit(nogil=True, cache=True)
 def _multiply(
     fits_i: np.ndarray,

@@ -1,6 +1,7 @@
 """The map: t-SNE of eRSM similarity, blended with the Jaccard index of element sets."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from matsim_core.common.embedding import place, tsne
 from matsim_core.common.threads import single_threaded_blas
@@ -32,3 +33,10 @@ def similarity_map(
     points = place(distances, anchors)
     points[landmarks] = anchors
     return points
+
+
+def neighbours_agree(points: np.ndarray, labels: np.ndarray) -> float:
+    """The share of grouped rows whose nearest point on the map has the same label."""
+    nearest = KDTree(points).query(points, k=2)[1]
+    other = np.where(nearest[:, 0] == np.arange(len(points)), nearest[:, 1], nearest[:, 0])
+    return float((labels[other] == labels)[labels >= 0].mean())

@@ -8,9 +8,11 @@ from scipy.spatial.distance import squareform
 
 from matsim_core.common.dendrogram import arrange_tree
 from matsim_core.common.kernel import squared_distances
+from matsim_core.similarity.evidence import Masses, Rule, combine_evidence
 from matsim_core.similarity.groups import Comparison, Grouping
+from matsim_core.similarity.sources import Sources
 
-_MAX_LEAVES = 1_000
+_MAX_LEAVES = _MAX_SHOWN = 1_000
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,24 @@ def _tree(profiles: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     middle = np.cumsum(count) - (count + 1) / 2
     lines[:, [0, 2]] = np.interp(lines[:, [0, 2]], np.arange(len(leaves)), middle)
     return np.argsort(place, kind="stable"), lines
+
+
+@dataclass(frozen=True)
+class Window:
+    """The part of the ordered matrix in view, as (start, stop) places."""
+
+    rows: tuple[int, int]
+    columns: tuple[int, int]
+
+    def shown(self) -> tuple[np.ndarray, np.ndarray]:
+        """The places to draw: all of them, or evenly spread ones if a screen can't hold all."""
+        down, across = (
+            np.linspace(start, stop - 1, min(stop - start, _MAX_SHOWN)).round().astype(int)
+            for start, stop in (self.rows, self.columns)
+        )
+        return down, across
+
+
+def window_masses(sources: Sources, rule: Rule, ordering: Ordering, window: Window) -> Masses:
+    down, across = (ordering.order[places] for places in window.shown())
+    return combine_evidence(sources, rule, down, None if window.rows == window.columns else across)

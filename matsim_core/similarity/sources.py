@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from matsim_core.common.errors import MatsimError
+from matsim_core.common.errors import MatsimError, constant_target
 from matsim_core.common.gaussian_process import choose_kernel, scaling
 from matsim_core.common.kernel import Kernel, kernel_basis
 from matsim_core.common.limits import MAX_DRAWS, MAX_SIMILARITY_ROWS, MIN_REFERENCE_ROWS
@@ -89,10 +89,7 @@ def check_settings(
             f"Add rows{remedy}."
         )
     if np.isinf(scaling(y)[1]):
-        raise MatsimError(
-            f"The target is constant ({y[0]:g} in every row), so there is nothing to explain. "
-            "Choose another target, or add rows with other values."
-        )
+        raise constant_target(y[0])
     if np.isinf(scaling(X)[1]).all():
         raise MatsimError(
             "Every row has the same descriptors. Add a column that tells the rows apart."

@@ -34,6 +34,22 @@ def headline(dataset: Dataset, grouping: Grouping) -> str:
     return text + "."
 
 
+def contrast_sentence(
+    values: np.ndarray, mass: str, grouping: Grouping, rows: np.ndarray, columns: np.ndarray
+) -> str:
+    """How one mass between `rows` and `columns` differs inside and outside the groups."""
+    same = (grouping.labels[rows, None] == grouping.labels[columns]) & (
+        grouping.labels[columns] >= 0
+    )
+    pairs = rows[:, None] != columns
+    means = [
+        f"{values[chosen].mean():.2f} {where}"
+        for chosen, where in ((same & pairs, "inside a group"), (~same & pairs, "elsewhere"))
+        if chosen.any()
+    ]
+    return f"Each cell is a pair. The {mass} mass averages {listed(means) or 'nothing'}."
+
+
 def members(grouping: Grouping, label: int) -> np.ndarray:
     """Flags for a group's rows, those that it shares included, or for outliers or the rest."""
     return grouping.member[:, label] if label >= 0 else grouping.labels == label
@@ -92,6 +108,13 @@ def correlations(dataset: Dataset, inside: np.ndarray) -> pd.Series:
     varied = (np.ptp(X, axis=0) > 0) & (np.ptp(y) > 0)
     scale = np.where(varied, np.linalg.norm(X, axis=0) * np.linalg.norm(y), np.inf)
     return pd.Series(y @ X / scale, frame.columns)
+
+
+def group_correlations(x: pd.Series, y: pd.Series, grouping: Grouping) -> dict[int, float]:
+    """Pearson's r in each group where both vary."""
+    both = pd.concat([x, y], axis=1, ignore_index=True)
+    groups = (both.iloc[rows].dropna() for rows in grouping.groups)
+    return {k: float(g[0].corr(g[1])) for k, g in enumerate(groups) if (g.nunique() > 2).all()}
 
 
 def _trend(dataset: Dataset, inside: np.ndarray) -> str:

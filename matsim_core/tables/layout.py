@@ -129,7 +129,7 @@ def _without_extras(header: list[str] | None, body: Numbered) -> tuple[Numbered,
     kept, skipped = [], []
     for position, (number, row) in enumerate(body):
         first = row[0] or next(filter(None, row))
-        comment = first.startswith("#") and (wide and _filled(row) == 1 or first.startswith("# "))
+        comment = first.startswith("#") and ((wide and _filled(row) == 1) or first.startswith("# "))
         total = position >= end - 4 and _SUMMARY.fullmatch(first)
         if position >= end or row == header or comment or total:
             skipped.append(number)

@@ -206,8 +206,8 @@ class AmbiguousNumberError(MatsimError):
     """Nothing in the table says whether a mark is decimal or groups thousands."""
 
     def __init__(self, header: str, text: str) -> None:
-        super().__init__(
+        self.doubt = (
             f"{quoted(text)} in column {quoted(header)} may mean {re.sub('[.,]', '', text)} or "
-            f"{float(text.replace(',', '.')):g}. Choose the decimal mark "
-            "(in Python, decimal='.' or decimal=',')."
+            f"{float(text.replace(',', '.')):g}."
         )
+        super().__init__(f"{self.doubt} Give the decimal mark: decimal='.' or decimal=','.")

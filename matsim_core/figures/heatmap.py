@@ -1,0 +1,179 @@
+"""The matrix of masses, with its dendrogram and a strip of group colours."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+from plotly.colors import hex_to_rgb, sequential
+
+from matsim_core.alloys.dataset import Dataset
+from matsim_core.common.words import quantity
+from matsim_core.figures.style import GREY, HIGHLIGHT, colour, new_figure, plain
+from matsim_core.similarity.groups import Grouping, label_name
+from matsim_core.similarity.ordering import Ordering, Window
+from matsim_core.similarity.summary import noun
+
+# Past this side a browser draws an image much faster than cells.
+_MAX_CELLS = 300
+# A heatmap reports no clicks, so a grid of invisible points lies on top of it.
+_MAX_HOVER_POINTS = 36
+_MAX_NAMES = 30
+_TREE_JOINS = 80
+
+
+def mass_heatmap(
+    dataset: Dataset,
+    grouping: Grouping,
+    ordering: Ordering,
+    window: Window,
+    values: np.ndarray,
+    *,
+    mass: str,
+    selected: np.ndarray,
+    dragmode: str = "pan",
+) -> go.Figure:
+    """`values` holds one mass between the window's shown rows and columns.
+
+    Both axes count places in `ordering.order`.
+    """
+    down, across = window.shown()
+    axis = {"showgrid": False, "zeroline": False, "fixedrange": dragmode == "pan"}
+    hidden = {"visible": False, "fixedrange": True}
+    title = f"{noun(dataset).capitalize()}s, ordered by group"
+    figure = new_figure(
+        500,
+        dragmode=dragmode,
+        xaxis=axis | _ticks(dataset, ordering, window.columns, title),
+        yaxis=axis | _ticks(dataset, ordering, window.rows[::-1], "") | {"domain": [0, 0.85]},
+        yaxis2=hidden | {"domain": [0.853, 0.878], "range": [0, 1]},
+        yaxis3=hidden | {"domain": [0.881, 1], "range": [0, 1.03]},
+        coloraxis={
+            "colorscale": "Viridis",
+            "cmin": 0,
+            "cmax": 1,
+            "colorbar": {"title": {"text": mass, "side": "right"}, "thickness": 12}
+            | {"len": 0.85, "y": 0, "yanchor": "bottom", "ypad": 0},
+        },
+    )
+    if max(values.shape) > _MAX_CELLS:
+        figure.add_layout_image(_image(values, window))
+    else:
+        cells = {"x": across, "y": down, "z": values.astype(np.float32)}
+        figure.add_heatmap(**cells, coloraxis="coloraxis", hoverinfo="skip")
+    figure.add_traces(
+        [
+            _hover_grid(dataset, ordering, window, values, mass),
+            _tree(ordering, window),
+            *_group_strip(grouping, ordering),
+            *_selection(np.flatnonzero(selected[ordering.order])),
+        ]
+    )
+    return figure
+
+
+def _ticks(
+    dataset: Dataset, ordering: Ordering, ends: tuple[int, int], title: str
+) -> dict[str, Any]:
+    axis: dict[str, Any] = {"range": [end - 0.5 for end in ends], "automargin": True}
+    places = np.arange(*sorted(ends))
+    if len(places) > _MAX_NAMES:
+        return axis | {"title": {"text": title}}
+    names = [plain(dataset.names[row][:24]) for row in ordering.order[places]]
+    return axis | {"tickvals": places, "ticktext": names, "tickfont": {"size": 10}}
+
+
+def _image(values: np.ndarray, window: Window) -> dict[str, Any]:
+    stops = np.array([hex_to_rgb(stop) for stop in sequential.Viridis])
+    at = np.linspace(0, len(stops) - 1, 256)
+    palette = np.array([np.interp(at, np.arange(len(stops)), channel) for channel in stops.T]).T
+    picture = Image.fromarray((255 * values).round().astype(np.uint8))
+    picture.putpalette(palette.round().astype(np.uint8).tobytes())
+    picture.save(file := io.BytesIO(), "PNG", compress_level=1)
+    (top, bottom), (left, right) = window.rows, window.columns
+    return {
+        "source": "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
+        "xref": "x",
+        "yref": "y",
+        "x": left - 0.5,
+        "y": top - 0.5,
+        "sizex": right - left,
+        "sizey": bottom - top,
+        "sizing": "stretch",
+        "layer": "below",
+    }
+
+
+def _hover_grid(
+    dataset: Dataset, ordering: Ordering, window: Window, values: np.ndarray, mass: str
+) -> go.Scatter:
+    """Each point names the pair right under it; `customdata` holds the two ids."""
+    down, across = window.shown()
+    i, j = (
+        np.unique(((np.arange(_MAX_HOVER_POINTS) + 0.5) * side / _MAX_HOVER_POINTS).astype(int))
+        for side in values.shape
+    )
+    first, second = ordering.order[down[i]], ordering.order[across[j]]
+    name = {
+        row: plain(f"{dataset.names[row]} ({quantity(dataset.y[row], dataset.unit)})")
+        for row in (*first, *second)
+    }
+    return go.Scatter(
+        x=np.tile(across[j], len(i)),
+        y=np.repeat(down[i], len(j)),
+        mode="markers",
+        marker={"color": values[np.ix_(i, j)].ravel().astype(np.float32), "opacity": 0}
+        | {"coloraxis": "coloraxis", "size": 14},
+        selected={"marker": {"opacity": 0}},
+        unselected={"marker": {"opacity": 0}},
+        text=np.array([f"{name[a]}<br>{name[b]}" for a in first for b in second]),
+        customdata=[
+            (a, b) for a in dataset.ids[first].tolist() for b in dataset.ids[second].tolist()
+        ],
+        hovertemplate=f"%{{text}}<br><b>{mass}: %{{marker.color:.2f}}</b><extra></extra>",
+        showlegend=False,
+    )
+
+
+def _tree(ordering: Ordering, window: Window) -> go.Scatter:
+    """The highest joins in view. A branch whose own joins are left out runs down to the strip."""
+    left, left_height, right, right_height, height = ordering.joins.T
+    start, stop = window.columns
+    in_view = np.flatnonzero((right >= start) & (left < stop))
+    drawn = in_view[np.argsort(-height[in_view])[:_TREE_JOINS]]
+    lowest, gap = height[drawn].min(initial=np.inf), np.full(len(height), np.nan)
+    feet = [np.where(foot < lowest, 0, foot) for foot in (left_height, right_height)]
+    # On a square-root scale the small branches show beside the large ones.
+    y = np.sqrt(np.c_[feet[0], height, height, feet[1], gap] / height.max())
+    return go.Scatter(
+        x=np.c_[left, left, right, right, gap][drawn].ravel(),
+        y=y[drawn].ravel(),
+        yaxis="y3",
+        mode="lines",
+        line={"color": GREY, "width": 1},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
+def _group_strip(grouping: Grouping, ordering: Ordering) -> list[go.Scatter]:
+    strips = []
+    for label in grouping.categories:
+        places = np.flatnonzero(grouping.labels[ordering.order] == label)
+        start, stop = places[0] - 0.5, places[-1] + 0.5
+        box = {"x": [start, stop, stop, start], "y": [0, 0, 1, 1], "yaxis": "y2", "mode": "none"}
+        fill = {"fill": "toself", "fillcolor": colour(label), "hoverinfo": "name"}
+        strips.append(go.Scatter(**box, **fill, name=label_name(label)))
+    return strips
+
+
+def _selection(places: np.ndarray) -> list[go.Scatter]:
+    quiet = {"mode": "markers", "hoverinfo": "skip", "showlegend": False}
+    tick = {"symbol": "line-ns-open", "size": 12, "color": HIGHLIGHT}
+    traces = [go.Scatter(x=places, y=0 * places + 0.08, yaxis="y3", marker=tick, **quiet)]
+    if len(places) == 2:
+        ring = {"symbol": "square-open", "size": 13, "color": HIGHLIGHT, "line": {"width": 2}}
+        traces.append(go.Scatter(x=places, y=places[::-1], marker=ring, **quiet))
+    return traces

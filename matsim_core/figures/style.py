@@ -1,0 +1,85 @@
+"""What all figures share: colours, safe text, and points that know their row."""
+
+import html
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from matsim_core.alloys.dataset import Dataset
+from matsim_core.common.words import quantity
+from matsim_core.similarity.groups import OUTLIER, UNASSIGNED
+
+# Okabe and Ito's colours for colour-blind readers. Shapes repeat the distinction.
+_GROUP_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#8C6D31", "#7F3C8D")
+_GROUP_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
+ACCENT, CONTRAST = "#0072B2", "#D55E00"
+# Mid-tones, which show on a light and on a dark page.
+GREY, HIGHLIGHT = "#8A8F98", "#E91E8C"
+# Up to here, points are vector graphics and stay so in a saved SVG.
+_MAX_VECTOR_POINTS = 3_000
+
+
+def colour(label: int) -> str:
+    special = {OUTLIER: "#E69F00", UNASSIGNED: GREY}
+    return special.get(label, _GROUP_COLOURS[label % len(_GROUP_COLOURS)])
+
+
+def group_marker(label: int) -> dict[str, Any]:
+    special = {OUTLIER: "x", UNASSIGNED: "circle-open"}
+    symbol = special.get(label, _GROUP_SYMBOLS[label % len(_GROUP_SYMBOLS)])
+    return {"color": colour(label), "symbol": symbol}
+
+
+def plain(text: object) -> str:
+    """Text that plotly shows as it is, not as tags, LaTeX or a template."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def new_figure(height: int, x: str = "", y: str = "", **layout: Any) -> go.Figure:
+    return go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "title": {"text": ""}},
+            "xaxis": {"title": {"text": plain(x)}, "zeroline": False, "automargin": True},
+            "yaxis": {"title": {"text": plain(y)}, "zeroline": False, "automargin": True},
+            "hovermode": "closest",
+            "dragmode": "lasso",
+        }
+        | layout
+    )
+
+
+def row_points(
+    dataset: Dataset,
+    rows: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    marker: dict[str, Any],
+    **trace: Any,
+) -> go.Scatter | go.Scattergl:
+    """One point for each of `rows`. Hover names the alloy, and `customdata` is its id."""
+    many = len(dataset.y) > _MAX_VECTOR_POINTS
+    target = plain(dataset.target)
+    return (go.Scattergl if many else go.Scatter)(
+        x=np.asarray(x, np.float32),
+        y=np.asarray(y, np.float32),
+        mode="markers",
+        marker={"size": 4 if many else 7, "opacity": 0.8} | marker,
+        customdata=dataset.ids[rows].tolist(),
+        hovertext=[
+            f"<b>{plain(dataset.names[row])}</b><br>{target}: "
+            + plain(quantity(dataset.y[row], dataset.unit, 4))
+            for row in rows
+        ],
+        hoverinfo="text",
+        **trace,
+    )
+
+
+def rings(x: np.ndarray, y: np.ndarray, **trace: Any) -> go.Scatter:
+    """Rings around the selected points."""
+    marker = {"symbol": "circle-open", "size": 12, "color": HIGHLIGHT, "line": {"width": 1.6}}
+    shown = {"name": "Selected", "showlegend": len(x) > 0} | trace
+    return go.Scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="skip", **shown)

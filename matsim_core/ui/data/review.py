@@ -1,0 +1,129 @@
+"""What was read: pictures, notes, the rows in use and the rows left out."""
+
+import pandas as pd
+import streamlit as st
+
+from matsim_core.alloys.dataset import Dataset
+from matsim_core.alloys.table import Table
+from matsim_core.common.limits import MAX_SIMILARITY_ROWS
+from matsim_core.common.words import counted, listed, percent, quantity, span
+from matsim_core.figures.table import periodic_table, target_histogram
+from matsim_core.ui import selection, workspace
+from matsim_core.ui.data.choices import SETS
+from matsim_core.ui.page import link
+from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+
+
+def overview(table: Table, dataset: Dataset) -> None:
+    draft, rows = workspace.draft(), len(dataset.y)
+    text = f"{rows:,} of {counted(len(table.frame), 'row')} are in use"
+    described = SETS[dataset.descriptor_set].lower().removeprefix("only my ")
+    text += f", with {counted(dataset.descriptors.frame.shape[1], 'descriptor')} ({described})."
+    if dataset.repeats:
+        merged = "were merged" if draft.recipe.merge_repeats else "can be merged"
+        text += f" {dataset.repeats:,} repeat an earlier row's composition and conditions, and {merged}."
+    st.markdown(f"**{literal(draft.title)}:** {literal(text)} {literal(draft.origin)}")
+    if rows > MAX_SIMILARITY_ROWS:
+        st.warning(
+            f"Similarity compares at most {MAX_SIMILARITY_ROWS:,} rows. "
+            "Under **Filter rows**, choose elements or take a random sample."
+        )
+    else:
+        link("Similarity", "**See which of them share a mechanism →**")
+
+    y = pd.Series(dataset.y)
+    sentence = f"{dataset.target} spans {span(y.min(), y.max(), dataset.unit)}"
+    sentence += f", with a median of {quantity(y.median(), dataset.unit)}"
+    if (share := (y == y.mode()[0]).mean()) > 0.2:
+        sentence += (
+            f"; {percent(share)} of the values are exactly {quantity(y.mode()[0], dataset.unit)}"
+        )
+    chart(
+        target_histogram(dataset, selection.flags(dataset)),
+        "target",
+        sentence + ".",
+        lambda: pd.DataFrame({"Name": dataset.names, dataset.label: dataset.y}),
+        on_select=None,
+    )
+    if dataset.has_composition:
+        counts = (dataset.fractions > 0).sum().sort_values(ascending=False)
+        sentence = f"{counted(len(counts), 'element')}; the most common is {counts.index[0]}."
+        if rare := list(counts.index[counts < 5]):
+            names = listed(rare) if len(rare) < 9 else counted(len(rare), "element")
+            sentence += f" Little can be learnt about {names}, each in under 5 alloys."
+        chart(
+            periodic_table(counts),
+            "coverage",
+            sentence,
+            lambda: counts.rename_axis("Element").reset_index(name="Alloys"),
+            on_select=None,
+        )
+
+
+def details(table: Table | None, dataset: Dataset | None) -> None:
+    """Without a usable dataset only the cells show, so that the user can mend them."""
+    if table and (notes := [*table.cells.notes, *table.values.notes, *table.composition.notes]):
+        with st.expander(f"How the table was read ({counted(len(notes), 'note')})", len(notes) < 4):
+            st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+    if table is None or dataset is None:
+        _editor()
+        return
+    left_out = f"Left out ({len(dataset.left_out):,})"
+    used, dropped, descriptors, editor = st.tabs(
+        ["Rows in use", left_out, "Descriptors", "Edit cells"], key="details", on_change="rerun"
+    )
+    if used.open:
+        with used:
+            _preview(table, dataset)
+    elif dropped.open:
+        with dropped:
+            if dataset.left_out.empty:
+                st.caption("No row was left out.")
+            else:
+                st.dataframe(dataset.left_out, hide_index=True)
+                csv_button("Download this list", "left-out", lambda: dataset.left_out)
+    elif descriptors.open:
+        with descriptors:
+            frame = _named(table, dataset, dataset.descriptors.frame)
+            st.dataframe(frame.head(1_000), hide_index=True)
+            csv_button("Download all rows' descriptors", "descriptors", lambda: frame)
+    else:
+        with editor:
+            _editor()
+
+
+def _named(table: Table, dataset: Dataset, columns: pd.DataFrame) -> pd.DataFrame:
+    rows = table.cells.source_rows[dataset.ids]
+    lead = pd.DataFrame({"Row": rows, "Name": dataset.names}, index=dataset.ids)
+    return lead.join(columns, rsuffix=" (in the table)")
+
+
+def _preview(table: Table, dataset: Dataset) -> None:
+    fractions = dataset.fractions
+    shares = (100 * fractions).round(3).add_suffix(" (at.%)")
+    target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
+    frame = _named(
+        table, dataset, target.join(dataset.others.join(shares, rsuffix=" "), rsuffix=" ")
+    )
+    selected = selection.flags(dataset)
+    only = selected.any() and st.toggle("Only the selected rows", key="only selected")
+    row_table((frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS), "preview", height=350)
+    csv_button("Download the table as read", "table", lambda: frame)
+
+
+def _editor() -> None:
+    draft = workspace.draft()
+    key = f"editor {draft.token}"
+    st.caption("Double-click a cell to change it. Your file stays as it is.")
+    # The editor lists its changes against the cells that it opened with.
+    if key not in st.session_state:
+        st.session_state["editor cells"] = draft.cells.text.set_axis(draft.cells.source_rows)
+    st.data_editor(
+        st.session_state["editor cells"],
+        key=key,
+        height=350,
+        disabled=["_index"],
+        on_change=lambda: workspace.edit(
+            st.session_state["editor cells"], st.session_state[key]["edited_rows"]
+        ),
+    )

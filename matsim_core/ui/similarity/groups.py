@@ -1,0 +1,82 @@
+"""The groups in words, their table, and the evidence on one pair."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from matsim_core.alloys.dataset import Dataset
+from matsim_core.common.words import counted, quantity
+from matsim_core.figures.pair import pair_figure
+from matsim_core.figures.style import colour
+from matsim_core.similarity.evidence import Rule
+from matsim_core.similarity.groups import Grouping, label_name
+from matsim_core.similarity.summary import describe_group, group_table, members, noun, pair_evidence
+from matsim_core.ui import selection
+from matsim_core.ui.similarity.stages import Analysis
+from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+
+_CARDS_IN_A_ROW = 4
+
+
+def cards(dataset: Dataset, grouping: Grouping) -> None:
+    labels = grouping.categories
+    for start in range(0, len(labels), _CARDS_IN_A_ROW):
+        columns = st.columns(min(len(labels), _CARDS_IN_A_ROW), border=True)
+        for label, column in zip(labels[start:], columns, strict=False):
+            inside = members(grouping, label)
+            size = counted(int(inside.sum()), noun(dataset))
+            if shared := int((grouping.member[inside].sum(axis=1) > 1).sum()):
+                size += f", {shared:,} shared"
+            with column.container(gap="xxsmall"):
+                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                    dot = f':color[●]{{foreground="{colour(label)}"}}'
+                    st.markdown(f"{dot} **{label_name(label)}** · {size}", width="stretch")
+                    st.button(
+                        "Select",
+                        key=f"select {label}",
+                        on_click=selection.select,
+                        args=(dataset.ids[inside],),
+                        type="tertiary",
+                    )
+                st.markdown(literal(describe_group(dataset, inside)))
+
+
+def table(dataset: Dataset, grouping: Grouping) -> None:
+    frame, selected = group_table(dataset, grouping), selection.flags(dataset)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        csv_button("Download the groups", "groups", lambda: frame)
+        only = selected.any() and st.toggle("Only the selected rows", key="only selected")
+    bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
+    bars = dict.fromkeys(frame.columns[4:], bar)
+    row_table(frame[selected] if only else frame, "groups", column_config=bars)
+    st.caption("The ranges in the groups' descriptions hold the middle 90% of their values.")
+
+
+def pair(dataset: Dataset, analysis: Analysis, rule: Rule) -> None:
+    """Shown when exactly two rows are selected, by a click in the heatmap or in any other way."""
+    rows = np.flatnonzero(selection.flags(dataset))
+    if len(rows) != 2:
+        return
+    evidence = pair_evidence(analysis.drawn.sources, rule, *rows)
+    both, one, neither = evidence.votes
+    sentence = (
+        f"{counted(evidence.draws, 'draw')} held both out. Of their functions, {both:,} explain "
+        f"both (evidence for), {one:,} only one (evidence against) and {neither:,} neither."
+        if evidence.draws
+        else "No draw has held both out, so nothing is known yet. Add draws."
+    )
+    names = [dataset.names[row] for row in rows]
+    with st.container(border=True):
+        *sides, verdict = st.columns([1, 1, 3], vertical_alignment="center")
+        for side, row, name in zip(sides, rows, names, strict=True):
+            value = f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, 4)}"
+            group = label_name(analysis.grouping.labels[row])
+            side.markdown(f"**{literal(name)}**  \n{literal(value)}  \n{group}")
+        with verdict:
+            chart(
+                pair_figure(evidence),
+                "pair",
+                sentence,
+                lambda: pd.DataFrame(evidence.likelihoods, columns=[f"p of {n}" for n in names]),
+                on_select=None,
+            )

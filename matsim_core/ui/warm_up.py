@@ -1,0 +1,16 @@
+"""Slow imports and compilation, done while the first visitor is still reading."""
+
+from functools import cache
+from importlib import import_module
+from threading import Thread
+
+
+@cache
+def warm_up() -> None:
+    Thread(target=_load, name="matsim-warm-up", daemon=True).start()
+
+
+def _load() -> None:
+    import_module("matsim_core.similarity.evidence").compile_kernel()
+    for module in ("openTSNE", "sklearn.mixture"):
+        import_module(module)

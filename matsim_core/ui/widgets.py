@@ -1,0 +1,96 @@
+"""Pieces that every page uses: safe text, charts and downloads."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from matsim_core.common.errors import MatsimError
+from matsim_core.tables.export import to_csv
+from matsim_core.ui import selection
+
+
+def literal(text: object) -> str:
+    """Text that Markdown shows as it is, with no link, picture, formula or emoji in it."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
+    # Links, icons and arrows are found after unescaping; an invisible joiner breaks them up.
+    return re.sub(r"(\\[:@]|www|\\[-<>](?=\\[-=>]))(?=\S)", "\\1\u2060", escaped)
+
+
+def show_error(message: object) -> None:
+    st.error(literal(message), icon=":material/error:")
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Show an error that input caused in place of the rest of the block."""
+    try:
+        yield
+    except MatsimError as error:
+        show_error(error)
+
+
+def csv_button(label: str, name: str, numbers: Callable[[], pd.DataFrame], **style: Any) -> None:
+    """`numbers` runs on the click, outside the page, so it must not read session state."""
+    st.download_button(
+        label,
+        lambda: to_csv(numbers()),
+        file_name=f"matsim-{name}.csv",
+        mime="text/csv",
+        key=f"csv {name}",
+        on_click="ignore",
+        icon=":material/download:",
+        **style,
+    )
+
+
+def chart(
+    figure: go.Figure,
+    name: str,
+    sentence: str,
+    numbers: Callable[[], pd.DataFrame],
+    *,
+    on_select: Callable[[Any], None] | None = selection.from_points,
+) -> None:
+    """A figure, the sentence that says what it shows, and its numbers to download."""
+    image = st.session_state.get("image_format", "PNG").lower()
+    saving = {"format": image, "filename": f"matsim-{name}", "scale": 3 if image == "png" else 1}
+    st.plotly_chart(
+        figure,
+        key=name,
+        on_select=(lambda: on_select(st.session_state[name]["selection"]))
+        if on_select
+        else "ignore",
+        config={"toImageButtonOptions": saving, "modeBarButtonsToRemove": ["zoomIn", "zoomOut"]},
+    )
+    with st.container(horizontal=True, wrap=False):
+        st.caption(literal(sentence))
+        csv_button("CSV", name, numbers, type="tertiary", help="Download this figure's numbers")
+
+
+def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
+    """A table indexed by row id. Ticking rows selects them, and selected rows show as ticked."""
+    chosen = selection.ids()
+    # A table keeps its own ticks, so a selection made elsewhere needs a new table.
+    version, shown = st.session_state.get(f"{name} state", (0, chosen))
+    version += shown != chosen
+    st.session_state[f"{name} state"] = version, chosen
+    key = f"{name} {version} {hash(frame.index.to_numpy().tobytes())}"
+
+    def ticked() -> None:
+        selection.select(frame.index[st.session_state[key]["selection"]["rows"]])
+        st.session_state[f"{name} state"] = version, selection.ids()
+
+    ticks = [int(place) for place in frame.index.get_indexer(chosen) if place >= 0]
+    st.dataframe(
+        frame,
+        key=key,
+        hide_index=True,
+        on_select=ticked,
+        selection_default={"selection": {"rows": ticks}},
+        **options,
+    )

@@ -1,0 +1,36 @@
+"""Data page: bring a table in, say what to explain, and check what was read."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from matsim_core.ui import workspace
+from matsim_core.ui.data import choices, reading, review, source
+from matsim_core.ui.page import page
+from matsim_core.ui.sidebar import table_in_use
+from matsim_core.ui.widgets import errors_shown, literal
+
+with page("Data"):
+    st.title("Your table", anchor=False)
+    controls, pictures = st.columns([2, 3], gap="large")
+    table = dataset = None
+    with controls:
+        source.source_tabs()
+    with pictures, errors_shown(), suppress(reading.UnansweredError), controls:
+        table = reading.read_draft()
+        draft = workspace.revise(recipe=choices.choose_recipe(table))
+        dataset = draft.dataset
+        workspace.activate(draft)
+    with pictures:
+        if table and dataset:
+            review.overview(table, dataset)
+        elif workspace.draft().token == workspace.active().token:
+            st.info("The other pages keep the last choices that worked.")
+        else:
+            st.info(
+                f"**{literal(workspace.draft().title)}** needs an answer or a change before it "
+                f"can be used. Until then, **{literal(workspace.active().title)}** stays in use."
+            )
+            st.button("Discard the new table", on_click=workspace.discard_draft)
+    review.details(table, dataset)
+    table_in_use()
