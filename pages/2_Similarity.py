@@ -7,7 +7,7 @@ from matsim_core.ui.data.source import example_picker, show_failure
 from matsim_core.ui.page import page
 from matsim_core.ui.sidebar import table_in_use
 from matsim_core.ui.similarity import checks, controls, groups, pictures, stages, status
-from matsim_core.ui.widgets import errors_shown
+from matsim_core.ui.widgets import errors_shown, placeholder
 
 with page("Similarity"), errors_shown():
     current = workspace.active()
@@ -25,12 +25,11 @@ with page("Similarity"), errors_shown():
     draws = stages.draw(dataset, key, settings)
     grouped = stages.analyse(draws.value, key, settings.rule)
     status.status_line(dataset, settings, draws, grouped)
-    left, right = st.columns(2, gap="medium")
     if (analysis := grouped.value) is None:
         if not (draws.error or draws.stopped or grouped.error):
-            left.skeleton(height=550)
-            right.skeleton(height=550)
+            placeholder("The heatmap appears after the first draws, and then sharpens.", 550)
     else:
+        left, right = st.columns(2, gap="medium")
         with left:
             pictures.heatmap(dataset, key, analysis, settings.rule)
         with right:

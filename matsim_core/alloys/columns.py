@@ -20,7 +20,10 @@ Choice = str | Sequence[str] | Literal[False] | None
 
 _WEIGHT = r"wt|weight|mass"
 _ATOMIC = r"at|atomic|atom|mol|mole|molar"
-_AROUND_ELEMENT = rf"(?<![a-z])(?:{_WEIGHT}|{_ATOMIC}|x|pct|percent|frac|fraction|content|conc|in(?= [aw]t))(?![a-z])"
+_AROUND_ELEMENT = (
+    rf"(?<![a-z])(?:{_WEIGHT}|{_ATOMIC}|x|pct|percent|frac|fraction|content|conc|in(?= [aw]t))"
+    r"(?![a-z])"
+)
 _FORMULA_HEADER = r"formula|composition|compound|alloy|material|system|stoichiom"
 SLOT = re.compile(r"(?:element|elem|el)[ _-]?(\d+)", re.I)
 _SLOT_AMOUNT = re.compile(r"(?:amount|fraction|frac|ratio|conc|comp|x|c)[ _-]?(\d+)(\W.*)?", re.I)
@@ -144,7 +147,7 @@ def _named(frame: pd.DataFrame, columns: tuple[str, ...], balance: str | None) -
             (f"{quoted(other[0])} is not a column of one element's amounts. " if columns else "")
             + "Choose columns named like Fe or Fe (at.%), or one formula column."
         )
-    total, share, _ = _fit_total(np.column_stack([column_amounts(frame[name]) for name in columns]))
+    total, share, _ = _fit_total(np.column_stack([required_amounts(frame[n]) for n in columns]))
     return Layout("elements", columns, total=total if share > 0.5 and not balance else None)
 
 
@@ -199,6 +202,13 @@ def column_amounts(column: pd.Series) -> np.ndarray | None:
     return np.where(balance, np.inf, np.where(rest.map(is_missing), 0.0, numbers.values))
 
 
+def required_amounts(column: pd.Series) -> np.ndarray:
+    amounts = column_amounts(column)
+    if amounts is None:
+        raise MatsimError(f"Column {quoted(column.name)} holds text. Give each amount as a number.")
+    return amounts
+
+
 def _fit_total(amounts: np.ndarray) -> tuple[float, float, float]:
     """The total that most rows add up to, their share, and the rows' mean distance from it."""
     balanced = np.isinf(amounts).any(axis=1)
@@ -217,10 +227,7 @@ def _fit_total(amounts: np.ndarray) -> tuple[float, float, float]:
 def _adding_up(frame: pd.DataFrame, columns: list[str]) -> Layout:
     """The element columns that add up like a composition; the others are properties."""
     marked = [name for name in columns if "%" in name or _stated_basis([name])]
-    amounts = {
-        name: column_amounts(frame[name].iloc[:: 1 + len(frame) // 1000]) for name in columns
-    }
-    columns = [name for name in columns if amounts[name] is not None]
+    amounts = {name: required_amounts(frame[name])[:: 1 + len(frame) // 1000] for name in columns}
     suspects = [
         c for s in _ALSO_PROPERTIES for c in columns if element_of(c) == s and c not in marked
     ]

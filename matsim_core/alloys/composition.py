@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.columns import SLOT, Layout, column_amounts, element_of, read_formulas
+from matsim_core.alloys.columns import SLOT, Layout, element_of, read_formulas, required_amounts
 from matsim_core.alloys.elements import element_table
 from matsim_core.alloys.formula import Formula, format_formula
 from matsim_core.common.errors import MatsimError, quoted
@@ -81,7 +81,7 @@ def _from_formulas(column: pd.Series, layout: Layout) -> Composition:
 
 def _from_elements(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, dict[int, str]]:
     elements = [element_of(name) for name in layout.columns]
-    values = np.column_stack([_given_amounts(frame[name]) for name in layout.columns])
+    values = np.column_stack([required_amounts(frame[name]) for name in layout.columns])
     if layout.balance:
         elements.append(layout.balance)
         values = np.c_[values, np.full(len(values), np.inf)]
@@ -113,7 +113,7 @@ def _from_slots(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, dict
         share = np.ones(len(frame))
         if len(layout.columns) > len(slots):
             given = frame[layout.columns[len(slots) + k]]
-            share = _given_amounts(given)
+            share = required_amounts(given)
         codes, cells = pd.factorize(frame[slot].fillna("").astype("str"))
         for code, cell in enumerate(cells):
             here, symbol = codes == code, element_of(cell)
@@ -126,10 +126,3 @@ def _from_slots(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, dict
             if symbol:
                 amounts[symbol] = amounts.get(symbol, 0) + np.where(here & usable, share, 0)
     return pd.DataFrame(amounts, index=frame.index), problems
-
-
-def _given_amounts(column: pd.Series) -> np.ndarray:
-    amounts = column_amounts(column)
-    if amounts is None:
-        raise MatsimError(f"Column {quoted(column.name)} holds text. Give each amount as a number.")
-    return amounts

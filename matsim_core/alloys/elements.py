@@ -33,7 +33,7 @@ TRANSITION_METALS = tuple(
     "Ti V Cr Mn Fe Co Ni Cu Zn Zr Nb Mo Tc Ru Rh Pd Ag Cd Hf Ta W Re Os Ir Pt Au Hg".split()
 )
 
-# Elements past lawrencium make no alloys, and their symbols (Sg, Bh, Db…) would only hide typing errors.
+# Elements past lawrencium make no alloys, and their symbols would only hide typing errors.
 # Of several allotropes, the one that melts highest is the stable solid.
 _QUERY = """
 SELECT symbol, name, electronic_configuration,

@@ -116,15 +116,16 @@ def _without_notes(text: str) -> tuple[str, str, str | None]:
         text, basis = text[: found.start()], found[1]
         if re.search(r"[A-Za-z)]\d.* [\d.]+$", text):
             _refuse("it adds a percentage to a formula. Give the overall composition")
-    if found := re.match(rf"({_GREEK})\s*-?\s*(?=[A-Z(])|({_STRUCTURE}|[a-z])[- ](?=[A-Z(])", text):
-        # In "B2 Fe14 Nd2", B2 is boron after all.
-        if not (found[0].endswith(" ") and " " in text[found.end() :] and found[0][0] in "BC"):
-            notes.append(found[1] or found[2])
-            text = text[found.end() :]
+    found = re.match(rf"({_GREEK})\s*-?\s*(?=[A-Z(])|({_STRUCTURE}|[a-z])[- ](?=[A-Z(])", text)
+    # In "B2 Fe14 Nd2" and "C15 Fe85", B and C are elements after all.
+    if found and not re.fullmatch(r"[BC]\d+ ", found[0]):
+        notes.append(found[1] or found[2])
+        text = text[found.end() :]
     if found := re.search(r"(?<=\S)(\s*)[(\[]([^()\[\]]+)[)\]]$", text):
         note = found[2].strip()
-        named = re.fullmatch(rf"{_GREEK}|{_STRUCTURE}|[a-z][a-z -]{{2,}}", note)
-        named = named or note in symbols()
+        named = note in symbols() or re.fullmatch(
+            rf"{_GREEK}|{_STRUCTURE}|[a-z][a-z -]{{2,}}", note
+        )
         if named or (found[1] and not re.fullmatch(r"(\s*[A-Z][a-z]?\d*\.\d+)+", note)):
             if re.search(r"[%=≤<:]|dop", note) or note in symbols():
                 _refuse(f"the note {quoted(note)} may change the composition. Write it all out")
@@ -157,9 +158,8 @@ def _restore_case(letters: str) -> str:
 
 def _read(body: str, basis: str | None) -> tuple[Amounts, bool]:
     """Amounts, and whether they are weights."""
-    if variable := re.search(r"(?:[\d)+-]|[A-Z][a-z]|[A-CE-Z])([xyzδ])(?![a-z])|(δ)", body):
-        if variable[0] != "Xx":
-            _refuse(f"it holds the variable {variable[1] or variable[2]}. Put in its value")
+    if variable := re.search(r"(?:[\d)+-]|[A-Z][a-z]|[A-CE-WYZ])([xyz])(?![a-z])|(δ)", body):
+        _refuse(f"it holds the variable {variable[1] or variable[2]}. Put in its value")
     if body in _TRADE_NAMES:
         _refuse(f"this name usually gives wt.%, not atoms. Write {_TRADE_NAMES[body]}")
     if re.fullmatch(r"(?i:bcc|fcc|hcp)", body):

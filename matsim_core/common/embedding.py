@@ -1,5 +1,6 @@
 """Two-dimensional maps: t-SNE, and Gaussian regions on a map."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,16 +29,19 @@ def tsne(distances: np.ndarray, start: np.ndarray | None = None, seed: int = 0) 
     if start is None:
         axes, weights, _ = randomized_svd(distances - distances.mean(axis=0), 2, random_state=seed)
         points = 1e-4 * axes * weights / (axes[:, 0] * weights[0]).std()
-        stages = [(100, 8.0), (200, 1.5)]
+        stages = [(60, 6.0), (190, 1.0)]
     else:
-        points, stages = start, [(100, 1.5)]
+        points, stages = start, [(80, 1.0)]
     points = np.ascontiguousarray(points + rng.normal(0, 1e-6, points.shape))
     layout = TSNEEmbedding(points, affinities, negative_gradient_method="bh", random_state=seed)
     for steps, exaggeration in stages:
-        layout.optimize(steps, exaggeration=exaggeration, momentum=0.8, inplace=True)
+        layout.optimize(steps, exaggeration=exaggeration, theta=0.7, momentum=0.8, inplace=True)
     points = np.array(layout) - np.mean(layout, axis=0)
     if start is not None:
-        points = points @ orthogonal_procrustes(points, start - start.mean(axis=0))[0]
+        # Islands drift apart for as long as t-SNE runs: undo the drift, the turn and the shift.
+        centred = start - start.mean(axis=0)
+        turn, _ = orthogonal_procrustes(points, centred)
+        points = points @ turn * (centred.std() / points.std())
     return np.asarray(points)
 
 
@@ -68,10 +72,14 @@ class Regions:
         )
 
 
-def fit_regions(points: np.ndarray, count: int, seed: int = 0) -> Regions:
+def fit_regions(points: np.ndarray, counts: Iterable[int], seed: int = 0) -> Regions:
+    """The Gaussian mixture of lowest BIC among those with these numbers of regions."""
     from sklearn.mixture import GaussianMixture
 
-    count = int(np.clip(count, 1, max(len(points) // 4, 1)))
-    mixture = GaussianMixture(count, n_init=3, init_params="k-means++", random_state=seed)
-    mixture.fit(points)
-    return Regions(mixture.weights_, mixture.means_, mixture.covariances_)
+    possible = {int(np.clip(count, 1, max(len(points) // 8, 1))) for count in counts}
+    mixtures = [
+        GaussianMixture(count, n_init=3, init_params="k-means++", random_state=seed).fit(points)
+        for count in sorted(possible)
+    ]
+    best = min(mixtures, key=lambda mixture: mixture.bic(points))
+    return Regions(best.weights_, best.means_, best.covariances_)

@@ -6,6 +6,7 @@ Descriptors and target are standardised before they get here, so every number is
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 # No measurement is better than 1% of the target's spread; without a floor, a set of exact
@@ -61,7 +62,7 @@ def fit_kernel(X: np.ndarray, y: np.ndarray, start: Kernel, steps: int = 20) -> 
         covariance = signal + LEVEL_VARIANCE
         covariance.flat[:: rows + 1] += noise
         factor = np.linalg.cholesky(covariance)
-        whitener = invert_lower(factor)
+        whitener = lapack.dtrtri(factor, lower=True)[0]
         inverse = whitener.T @ whitener
         weights = inverse @ y
         slope = inverse - np.outer(weights, weights)
@@ -79,36 +80,23 @@ def fit_kernel(X: np.ndarray, y: np.ndarray, start: Kernel, steps: int = 20) -> 
     return Kernel(start.blocks, tuple(best[2:]), amplitude=best[0], noise=best[1])
 
 
-def invert_lower(factor: np.ndarray) -> np.ndarray:
-    """Invert lower-triangular matrices. Unlike LAPACK through SciPy, it frees other threads."""
-    size = factor.shape[-1]
-    if size <= 24:
-        return np.linalg.inv(factor)
-    half = size // 2
-    inverse = np.zeros_like(factor)
-    top = inverse[..., :half, :half] = invert_lower(factor[..., :half, :half])
-    bottom = inverse[..., half:, half:] = invert_lower(factor[..., half:, half:])
-    inverse[..., half:, :half] = -bottom @ (factor[..., half:, :half] @ top)
-    return inverse
-
-
 @dataclass(frozen=True)
 class Basis:
-    """A kernel on given rows, as `features @ features.T + diag(residual)`.
+    """A kernel on given rows, as `features.T @ features + diag(residual)`.
 
     Features come in falling order of weight. What they leave out of a row's prior variance
     is its `residual`, which acts as extra noise (the FITC approximation).
     """
 
-    features: np.ndarray
+    features: np.ndarray  # feature × row
     residual: np.ndarray
 
     def rows(self, rows: np.ndarray) -> "Basis":
-        return Basis(self.features[rows], self.residual[rows])
+        return Basis(self.features.take(rows, axis=1), self.residual[rows])
 
     def leading(self, rank: int) -> "Basis":
-        dropped = (self.features[:, rank:] ** 2).sum(axis=1)
-        return Basis(np.ascontiguousarray(self.features[:, :rank]), self.residual + dropped)
+        dropped = (self.features[rank:] ** 2).sum(axis=0)
+        return Basis(self.features[:rank].copy(), self.residual + dropped)
 
 
 def kernel_basis(X: np.ndarray, kernel: Kernel, max_rank: int = MAX_RANK) -> Basis:
@@ -127,5 +115,5 @@ def kernel_basis(X: np.ndarray, kernel: Kernel, max_rank: int = MAX_RANK) -> Bas
         rank += 1
     factor = columns[:rank]
     rotation = np.linalg.eigh(factor @ factor.T)[1][:, ::-1]
-    level = np.full((len(X), 1), np.sqrt(LEVEL_VARIANCE))
-    return Basis(np.hstack([level, factor.T @ rotation]), np.maximum(left, 0)).leading(max_rank)
+    level = np.full(len(X), np.sqrt(LEVEL_VARIANCE))
+    return Basis(np.vstack([level, rotation.T @ factor]), np.maximum(left, 0)).leading(max_rank)

@@ -13,7 +13,7 @@ def _with_outliers(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give each row one curve's value, or a value far from all. Returns y and the curve, or -1."""
     count, rows = curves.shape
-    truth = rng.integers(count, size=rows)
+    truth: np.ndarray = rng.integers(count, size=(rows,))
     y = curves[truth, np.arange(rows)] + rng.normal(0, noise, rows)
     for row in rng.permutation(rows)[: round(_OUTLIER_SHARE * rows)]:
         options = rng.uniform(curves.min(), curves.max(), 50)

@@ -44,7 +44,7 @@ def mass_heatmap(
     hidden = {"visible": False, "fixedrange": True}
     title = f"{noun(dataset).capitalize()}s, ordered by group"
     figure = new_figure(
-        500,
+        470,
         dragmode=dragmode,
         xaxis=axis | _ticks(dataset, ordering, window.columns, title),
         yaxis=axis | _ticks(dataset, ordering, window.rows[::-1], "") | {"domain": [0, 0.85]},
@@ -55,7 +55,7 @@ def mass_heatmap(
             "cmin": 0,
             "cmax": 1,
             "colorbar": {"title": {"text": mass, "side": "right"}, "thickness": 12}
-            | {"len": 0.85, "y": 0, "yanchor": "bottom", "ypad": 0},
+            | {"len": 0.85, "x": 1, "y": 0, "yanchor": "bottom", "ypad": 0},
         },
     )
     if max(values.shape) > _MAX_CELLS:
@@ -141,12 +141,14 @@ def _tree(ordering: Ordering, window: Window) -> go.Scatter:
     """The highest joins in view. A branch whose own joins are left out runs down to the strip."""
     left, left_height, right, right_height, height = ordering.joins.T
     start, stop = window.columns
-    in_view = np.flatnonzero((right >= start) & (left < stop))
+    in_view = np.flatnonzero(
+        ((left >= start) & (left < stop)) | ((right >= start) & (right < stop))
+    )
     drawn = in_view[np.argsort(-height[in_view])[:_TREE_JOINS]]
     lowest, gap = height[drawn].min(initial=np.inf), np.full(len(height), np.nan)
     feet = [np.where(foot < lowest, 0, foot) for foot in (left_height, right_height)]
     # On a square-root scale the small branches show beside the large ones.
-    y = np.sqrt(np.c_[feet[0], height, height, feet[1], gap] / height.max())
+    y = np.sqrt(np.c_[feet[0], height, height, feet[1], gap] / height[drawn].max(initial=1e-9))
     return go.Scatter(
         x=np.c_[left, left, right, right, gap][drawn].ravel(),
         y=y[drawn].ravel(),

@@ -18,15 +18,30 @@ from matsim_core.figures.style import (
 from matsim_core.similarity.groups import Grouping, label_name
 
 
-def _add_groups(
-    figure: go.Figure, dataset: Dataset, grouping: Grouping, x: np.ndarray, y: np.ndarray
+def _add_rows(
+    figure: go.Figure,
+    dataset: Dataset,
+    grouping: Grouping,
+    x: np.ndarray,
+    y: np.ndarray,
+    shade: pd.Series | None,
 ) -> None:
+    """Points coloured by group, or by the named values in `shade`."""
+    shown = np.isfinite(x) & np.isfinite(y)
+    if shade is not None:
+        rows = np.flatnonzero(shown)
+        marker = {
+            "color": shade.to_numpy()[rows],
+            "colorscale": "Viridis",
+            "colorbar": {"title": {"text": plain(shade.name), "side": "right"}, "thickness": 12},
+            "line": {"color": GREY, "width": 0.5},
+        }
+        figure.add_trace(row_points(dataset, rows, x[rows], y[rows], marker, showlegend=False))
+        return
     for label in grouping.categories:
-        rows = np.flatnonzero((grouping.labels == label) & np.isfinite(x) & np.isfinite(y))
-        marker, name = group_marker(label), label_name(label)
-        figure.add_trace(
-            row_points(dataset, rows, x[rows], y[rows], marker, name=name, legendgroup=name)
-        )
+        rows, name = np.flatnonzero(shown & (grouping.labels == label)), label_name(label)
+        legend = {"name": name, "legendgroup": name}
+        figure.add_trace(row_points(dataset, rows, x[rows], y[rows], group_marker(label), **legend))
 
 
 def map_figure(
@@ -39,7 +54,7 @@ def map_figure(
     shade: pd.Series | None = None,
 ) -> go.Figure:
     """The t-SNE map, coloured by group, or by the named values in `shade`."""
-    figure = new_figure(500, "t-SNE 1 (no unit)", "t-SNE 2 (no unit)", showlegend=True)
+    figure = new_figure(470, "t-SNE 1 (no unit)", "t-SNE 2 (no unit)", showlegend=True)
     figure.update_xaxes(showticklabels=False, showgrid=False)
     figure.update_yaxes(showticklabels=False, showgrid=False, scaleanchor="x")
     gap = np.full((1, 2), np.nan)
@@ -55,13 +70,7 @@ def map_figure(
         x=contours[:, 0], y=contours[:, 1], mode="lines", line=line, hoverinfo="skip", name="1σ, 2σ"
     )
     x, y = points.T
-    if shade is None:
-        _add_groups(figure, dataset, grouping, x, y)
-    else:
-        bar = {"title": {"text": plain(shade.name), "side": "right"}, "thickness": 12}
-        marker = {"color": shade.to_numpy(), "colorscale": "Viridis", "colorbar": bar}
-        marker["line"] = {"color": GREY, "width": 0.5}
-        figure.add_trace(row_points(dataset, np.arange(len(x)), x, y, marker, showlegend=False))
+    _add_rows(figure, dataset, grouping, x, y, shade)
     return figure.add_trace(rings(x[selected], y[selected]))
 
 
@@ -72,12 +81,13 @@ def group_scatter(
     y: pd.Series,
     *,
     selected: np.ndarray,
+    shade: pd.Series | None = None,
     marginals: bool = False,
 ) -> go.Figure:
     """One named quantity against another (Fig. 4), perhaps with their histograms (Fig. 9)."""
     figure = new_figure(480, str(x.name), str(y.name), showlegend=True)
     across, up = x.to_numpy(float), y.to_numpy(float)
-    _add_groups(figure, dataset, grouping, across, up)
+    _add_rows(figure, dataset, grouping, across, up, shade)
     figure.add_trace(rings(across[selected], up[selected]))
     if not marginals:
         return figure
@@ -98,7 +108,7 @@ def group_scatter(
             group = {
                 "legendgroup": label_name(label),
                 "name": label_name(label),
-                "showlegend": False,
+                "showlegend": shade is not None and side == "v",
             }
             figure.add_bar(**bars, **group, orientation=side, marker_color=colour(label))
     return figure

@@ -13,7 +13,8 @@ from matsim_core.similarity.groups import OUTLIER, UNASSIGNED
 # Okabe and Ito's colours for colour-blind readers. Shapes repeat the distinction.
 _GROUP_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#8C6D31", "#7F3C8D")
 _GROUP_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
-ACCENT, CONTRAST = "#0072B2", "#D55E00"
+# For what is not a group.
+ACCENT, CONTRAST = "#2A9DB5", "#9467BD"
 # Mid-tones, which show on a light and on a dark page.
 GREY, HIGHLIGHT = "#8A8F98", "#E91E8C"
 # Up to here, points are vector graphics and stay so in a saved SVG.
@@ -49,6 +50,16 @@ def new_figure(height: int, x: str = "", y: str = "", **layout: Any) -> go.Figur
         }
         | layout
     )
+
+
+def with_origin(figure: go.Figure, origin: str) -> go.Figure:
+    """Write a credit, or that the data is simulated, into the figure: it is saved with it."""
+    if origin:
+        place = {"x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
+        figure.layout.title = {"text": plain(origin), "font": {"size": 9, "color": GREY}, **place}
+        figure.layout.title.pad = {"t": 3}
+        figure.layout.margin.t += 14
+    return figure
 
 
 def row_points(

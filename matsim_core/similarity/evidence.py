@@ -31,7 +31,7 @@ class Rule:
     def __post_init__(self) -> None:
         for name in ("alpha", "evidence_weight"):
             value = getattr(self, name)
-            if not (isinstance(value, Real) and 0 < value < np.inf):
+            if not (isinstance(value, Real) and 0 < float(value) < np.inf):
                 raise MatsimError(f"{name} is {value!r}. Use a number above 0.")
         if self.combine not in ("averaged", "plain"):
             raise MatsimError(f"combine is {self.combine!r}. Use 'averaged' or 'plain'.")
@@ -131,11 +131,6 @@ def _tile(one: _Block, other: _Block, rule: Rule) -> tuple[np.ndarray, np.ndarra
     total = similar + dissimilar + unknown
     itself = one.rows[:, None] == other.rows
     return np.where(itself, 1.0, similar / total), np.where(itself, 0.0, dissimilar / total)
-
-
-def compile_kernel() -> None:
-    """Compile now, so that the first picture does not wait for it."""
-    _multiply(*np.zeros((4, 1, 1)), np.ones((3, 1, 1)))
 
 
 @njit(nogil=True, cache=True)

@@ -33,10 +33,6 @@ class Comparison:
     landmarks: np.ndarray
     masses: Masses
 
-    @property
-    def among_landmarks(self) -> Masses:
-        return Masses(self.masses.similar[self.landmarks], self.masses.dissimilar[self.landmarks])
-
 
 def compare(sources: Sources, rule: Rule) -> Comparison:
     rows = len(sources.y)
@@ -52,6 +48,7 @@ class Grouping:
     labels: np.ndarray  # row: its closest group, OUTLIER or UNASSIGNED
     member: np.ndarray  # row × group
     similarity: np.ndarray  # row × group: mean similar mass to the group's core
+    width: np.ndarray  # group: the typical σ̄ of its functions
 
     @property
     def groups(self) -> list[np.ndarray]:
@@ -83,14 +80,14 @@ def find_groups(comparison: Comparison) -> Grouping:
     similar, dissimilar = comparison.masses.similar.copy(), comparison.masses.dissimilar
     similar[landmarks, np.arange(len(landmarks))] = 0
     among = Masses(similar[landmarks], dissimilar[landmarks])
-    cores = _distinct(_merge(link_communities(_thin(among)), among), among)
+    cores = _distinct(_grow(_merge(link_communities(_thin(among)), among), among), among)
     cores.sort(key=lambda core: -sources.y[landmarks[core]].mean())
 
     share = _shares(cores, len(landmarks)).T
     to_core = Masses(similar @ share, dissimilar @ share)
     # Masses say which groups a row fits. Eq. 1 is flat inside the band, so where a row fits
     # several, its distance from each group's functions says which is closest.
-    density = _density(sources, [landmarks[core] for core in cores])
+    density, width = _own_functions(sources, [landmarks[core] for core in cores])
     support = _support(to_core)
     fits = support >= np.maximum(_APART, _TIE * support.max(axis=1, initial=0.0, keepdims=True))
     closeness = np.where(fits, density + 1e-300, 0.0)
@@ -99,7 +96,7 @@ def find_groups(comparison: Comparison) -> Grouping:
     labels = np.where(_unlike_all(similar, dissimilar), OUTLIER, UNASSIGNED)
     if cores:
         labels = np.where(closest > 0, closeness.argmax(axis=1), labels)
-    return Grouping(labels, member, to_core.similar)
+    return Grouping(labels, member, to_core.similar, width)
 
 
 def _support(masses: Masses) -> np.ndarray:
@@ -148,6 +145,18 @@ def _merge(communities: list[np.ndarray], masses: Masses) -> list[np.ndarray]:
     ]
 
 
+def _grow(seeds: list[np.ndarray], masses: Masses) -> list[np.ndarray]:
+    """Give each row to the seed that clearly supports it most; thinning left many rows out."""
+    if not seeds:
+        return []
+    share = _shares(seeds, len(masses.similar)).T
+    to_seed = Masses(masses.similar @ share, masses.dissimilar @ share)
+    pull = np.where(_support(to_seed) >= _SAME, to_seed.similar, 0.0)
+    return [
+        np.flatnonzero((pull.argmax(axis=1) == k) & (pull[:, k] > 0)) for k in range(len(seeds))
+    ]
+
+
 def _distinct(candidates: list[np.ndarray], masses: Masses) -> list[np.ndarray]:
     """The candidates that are groups in their own right, taken from the largest down."""
     rows = len(masses.similar)
@@ -166,8 +175,8 @@ def _distinct(candidates: list[np.ndarray], masses: Masses) -> list[np.ndarray]:
     return [large[number] for number in kept]
 
 
-def _density(sources: Sources, cores: list[np.ndarray]) -> np.ndarray:
-    """row × group: how likely the row's target is under the group's functions.
+def _own_functions(sources: Sources, cores: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """How likely each row's target is under each group's functions, and how wide those are.
 
     In each draw, a group's function is the source that best predicts its held-out core.
     """
@@ -175,11 +184,12 @@ def _density(sources: Sources, cores: list[np.ndarray]) -> np.ndarray:
     surprise = np.minimum(((sources.y - sources.prediction) / sources.sigma) ** 2, 50.0)
     log_density = np.where(judged, -0.5 * surprise - np.log(sources.sigma), 0.0)
     first_of_draw = np.searchsorted(sources.draw, np.arange(sources.n_draws))
-    density = np.empty((len(sources.y), len(cores)))
+    density, width = np.empty((len(sources.y), len(cores))), np.empty(len(cores))
     for group, core in enumerate(cores):
         best = np.lexsort((-log_density[:, core].sum(axis=1), sources.draw))[first_of_draw]
         density[:, group] = (np.exp(log_density[best]) * judged[best]).sum(axis=0)
-    return density
+        width[group] = np.median(sources.mean_sigma[best])
+    return density, width
 
 
 def _unlike_all(similar: np.ndarray, dissimilar: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ import numpy as np
 
 from matsim_core.common.kernel import Basis, Kernel, fit_kernel, kernel_basis
 from matsim_core.common.threads import ordered_map, single_threaded_blas
-from matsim_core.similarity.mixture import Mixtures, fit_mixture, run_em, search
+from matsim_core.similarity.mixture import fit_mixture, run_em, search
+from matsim_core.similarity.starts import Mixture, Start
 
 MAX_COMPONENTS = 5
 _PILOT_ROWS = 400
@@ -32,7 +33,7 @@ _GAIN, _COST = 0.15, 8.0
 @dataclass(frozen=True)
 class _Candidate:
     kernels: tuple[Kernel, ...]
-    mixture: Mixtures
+    mixture: Mixture
 
     @property
     def score(self) -> float:
@@ -49,7 +50,7 @@ def mixture_kernels(
     price = _GAIN + _COST / len(rows)
     with single_threaded_blas():
         rough = replace(pilot.generic[-1], noise=0.1)
-        latest = pilot.refine(pilot.refine(pilot.settle((rough,), np.ones((1, 1, len(rows))))))
+        latest = pilot.refine(pilot.refine(pilot.settle((rough,), np.ones((1, len(rows))))))
         if components:
             while len(latest.kernels) < components:
                 latest = pilot.grow(latest)
@@ -103,7 +104,7 @@ class _Pilot:
         return best
 
     def search(
-        self, kernels: tuple[Kernel, ...], known: Mixtures, rng: np.random.Generator
+        self, kernels: tuple[Kernel, ...], known: Mixture, rng: np.random.Generator
     ) -> _Candidate:
         # With few descriptors a round is cheap, and local optima are many.
         patience = 3 if self.X.shape[1] <= 8 else 1
@@ -114,8 +115,8 @@ class _Pilot:
         """Fit each kernel to its component's rows, then the mixture to the new kernels."""
         mixture, kernels = candidate.mixture, []
         for k, kernel in enumerate(candidate.kernels):
-            own = np.flatnonzero(mixture.responsibility[0, k] > 0.4)[:_KERNEL_ROWS]
-            start = replace(kernel, noise=mixture.noise[0, k])
+            own = np.flatnonzero(mixture.responsibility[k] > 0.4)[:_KERNEL_ROWS]
+            start = replace(kernel, noise=mixture.noise[k])
             enough = len(own) >= _MIN_ROWS
             kernels.append(fit_kernel(self.X[own], self.y[own], start) if enough else start)
         return self.settle(tuple(kernels), mixture.responsibility)
@@ -123,19 +124,19 @@ class _Pilot:
     def prune(self, candidate: _Candidate) -> _Candidate:
         """Drop each component that holds too few rows, or that only repeats a wider one."""
         mixture = candidate.mixture
-        responsibility, mean = mixture.responsibility[0].copy(), mixture.mean[0]
+        responsibility, mean = mixture.responsibility.copy(), mixture.mean
         owned = responsibility.sum(axis=1)
         keep = owned >= min(max(_MIN_SHARE * len(self.y), _MIN_ROWS), owned.max())
         # Uneven noise is fitted as one curve twice, narrow and wide: that is one mechanism.
-        for narrow, wide in combinations(np.argsort(mixture.noise[0]), 2):
-            inside = (mean[narrow] - mean[wide]) ** 2 < mixture.noise[0, wide]
+        for narrow, wide in combinations(np.argsort(mixture.noise), 2):
+            inside = (mean[narrow] - mean[wide]) ** 2 < mixture.noise[wide]
             if keep[narrow] and keep[wide] and inside.mean() > _COINCIDE:
                 responsibility[wide] += responsibility[narrow]
                 keep[narrow] = False
         if keep.all():
             return candidate
         kernels = tuple(candidate.kernels[k] for k in np.flatnonzero(keep))
-        return self.refine(self.settle(kernels, responsibility[None, keep]))
+        return self.refine(self.settle(kernels, responsibility[keep]))
 
     def validate(self, kernels: tuple[Kernel, ...]) -> float:
         """Mean log density of held-out rows. The search's own score flatters more components."""
@@ -150,5 +151,5 @@ class _Pilot:
         return sum(ordered_map(held_out_density, range(_FOLDS))) / len(self.y)
 
     def settle(self, kernels: tuple[Kernel, ...], responsibility: np.ndarray) -> _Candidate:
-        noise = np.array([[kernel.noise for kernel in kernels]])
-        return _Candidate(kernels, run_em(self.bases(kernels), self.y, responsibility, noise, 10))
+        start = Start(responsibility, np.array([kernel.noise for kernel in kernels]))
+        return _Candidate(kernels, run_em(self.bases(kernels), self.y, [start], steps=10)[0])

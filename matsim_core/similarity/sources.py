@@ -14,6 +14,7 @@ from matsim_core.common.limits import MAX_DRAWS, MAX_SIMILARITY_ROWS, MIN_REFERE
 from matsim_core.common.threads import ordered_map, single_threaded_blas
 from matsim_core.similarity.hyperparameters import MAX_COMPONENTS, mixture_kernels
 from matsim_core.similarity.mixture import evaluate, fit_mixture
+from matsim_core.similarity.starts import Start
 
 SourceKind = Literal["mixture", "gp"]
 DEFAULT_RATIO: dict[str, float] = {"mixture": 0.7, "gp": 0.3}
@@ -152,7 +153,7 @@ class SourceFitter:
         y = self.standard_y[reference]
         noise = np.array([kernel.noise for kernel in self.kernels])
         if self.source == "gp":
-            fitted = evaluate(self.bases, reference, y, np.ones((1, len(y))), noise)
+            fitted = evaluate(self.bases, reference, y, Start(np.ones((1, len(y))), noise))
         else:
             fitted = fit_mixture(self.bases, reference, y, noise, rng)
         # A component that ended up with next to no rows is no function to judge by.

@@ -7,13 +7,15 @@ import pandas as pd
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.elements import element_table
-from matsim_core.common.words import counted, listed, number, percent, span
+from matsim_core.common.words import counted, listed, number, percent, quantity, span
 from matsim_core.similarity.evidence import Rule, combine_evidence, likelihood
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.similarity.sources import Sources
 
 # Elements mark a group if they are this much more, or less, common in it than outside.
 _MIN_CONTRAST = 0.3
+# A band of ±3σ̄ this wide, next to the target's spread, takes in most values whatever their cause.
+_LOOSE = 0.35
 
 
 def noun(dataset: Dataset) -> str:
@@ -26,11 +28,14 @@ def headline(dataset: Dataset, grouping: Grouping) -> str:
     if count == 0:
         text = f"No group stands out among the {rows}"
     elif count == 1:
-        text = f"One mechanism explains {dataset.target} for {share} of the {rows}, with no second"
+        text = f"One rule for {dataset.target} holds for {share} of the {rows}, and no second shows"
     else:
-        text = f"{count} mechanisms explain {dataset.target} for {share} of the {rows}"
+        text = f"{count} different rules for {dataset.target} hold for {share} of the {rows}"
     if outliers := len(grouping.outliers):
         text += f"; {outliers:,} {'is' if outliers == 1 else 'are'} unlike all others"
+    if grouping.width.max(initial=0) > _LOOSE * dataset.y.std():
+        width = quantity(grouping.width.max(), dataset.unit, 2)
+        text += f". The fit is loose (±{width}), so more rules could hide in it"
     return text + "."
 
 
@@ -97,17 +102,22 @@ def plot_variables(dataset: Dataset) -> pd.DataFrame:
     return frame.loc[:, ~frame.columns.duplicated() & (frame.nunique() > 1).to_numpy()]
 
 
-def correlations(dataset: Dataset, inside: np.ndarray) -> pd.Series:
-    """Pearson's r of the target with each element's share, or else each descriptor."""
-    frame = dataset.descriptors.frame
-    if dataset.descriptor_set in ("compositional", "fractions"):
-        own = frame.loc[:, np.array(dataset.descriptors.blocks) > 0]
-        frame = pd.concat([(100 * dataset.fractions).add_suffix(" (at.%)"), own], axis=1)
-    X, y = frame.to_numpy(float)[inside], dataset.y[inside]
-    X, y = X - X.mean(axis=0), y - y.mean()
+def _correlations(frame: pd.DataFrame, y: np.ndarray) -> pd.Series:
+    """Pearson's r of each column with y; 0 where either is constant or has gaps."""
+    X = frame.to_numpy(float)
     varied = (np.ptp(X, axis=0) > 0) & (np.ptp(y) > 0)
+    X, y = np.where(varied, X - X.mean(axis=0), 0), y - y.mean()
     scale = np.where(varied, np.linalg.norm(X, axis=0) * np.linalg.norm(y), np.inf)
     return pd.Series(y @ X / scale, frame.columns)
+
+
+def telling_variable(dataset: Dataset, grouping: Grouping) -> str:
+    """The descriptor that follows the first group's target best; one of many values if possible."""
+    inside = members(grouping, grouping.categories[0])
+    frame = plot_variables(dataset).drop(columns=list(dataset.others), errors="ignore")
+    frame = frame if frame.shape[1] else plot_variables(dataset)
+    strength = _correlations(frame[inside], dataset.y[inside]).abs()
+    return str((strength + (frame.nunique() > 5)).idxmax())
 
 
 def group_correlations(x: pd.Series, y: pd.Series, grouping: Grouping) -> dict[int, float]:
@@ -120,12 +130,17 @@ def group_correlations(x: pd.Series, y: pd.Series, grouping: Grouping) -> dict[i
 def _trend(dataset: Dataset, inside: np.ndarray) -> str:
     if inside.sum() < 20:
         return ""
-    r = correlations(dataset, inside)
+    frame = dataset.descriptors.frame
+    if dataset.descriptor_set in ("compositional", "fractions"):  # elements are easier to read
+        frame = dataset.fractions.join(
+            frame.loc[:, np.array(dataset.descriptors.blocks) > 0], rsuffix=" "
+        )
+    r = _correlations(frame[inside], dataset.y[inside])
     name = str(r.abs().idxmax())
     if abs(r[name]) < 0.6:
         return ""
     verb = "rises" if r[name] > 0 else "falls"
-    return f"it {verb} with {name.removesuffix(' (at.%)')} (r = {number(r[name], 2)})"
+    return f"it {verb} with {name} (r = {number(r[name], 2)})"
 
 
 def group_table(dataset: Dataset, grouping: Grouping) -> pd.DataFrame:
@@ -134,7 +149,7 @@ def group_table(dataset: Dataset, grouping: Grouping) -> pd.DataFrame:
     columns = {
         "Name": dataset.names,
         "Group": [label_name(label).removesuffix("s") for label in grouping.labels],
-        "Also in": [", ".join(map(label_name, np.flatnonzero(row))) for row in also],
+        "Also in": [", ".join(map(label_name, np.flatnonzero(row).tolist())) for row in also],
         **{f"Similarity to {label_name(k)}": s for k, s in enumerate(grouping.similarity.T)},
     }
     table = pd.DataFrame(columns, index=dataset.ids)
@@ -184,7 +199,7 @@ class PairEvidence:
 def pair_evidence(sources: Sources, rule: Rule, first: int, second: int) -> PairEvidence:
     rows = np.array([first, second])
     masses = combine_evidence(sources, rule, rows)
-    judged = sources.held_out[:, rows].all(axis=1)
+    judged = sources.held_out[:, first] & sources.held_out[:, second]
     return PairEvidence(
         float(masses.similar[0, 1]),
         float(masses.dissimilar[0, 1]),

@@ -11,6 +11,6 @@ def warm_up() -> None:
 
 
 def _load() -> None:
-    import_module("matsim_core.similarity.evidence").compile_kernel()
-    for module in ("openTSNE", "sklearn.mixture"):
+    import_module("matsim_core.similarity.compile").compile_kernels()
+    for module in ("matsim_core.ui.similarity.checks", "openTSNE", "sklearn.mixture"):
         import_module(module)

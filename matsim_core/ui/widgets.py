@@ -10,8 +10,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.figures.style import with_origin
 from matsim_core.tables.export import to_csv
-from matsim_core.ui import selection
+from matsim_core.ui import selection, workspace
 
 
 def literal(text: object) -> str:
@@ -34,12 +35,22 @@ def errors_shown() -> Iterator[None]:
         show_error(error)
 
 
+def placeholder(text: str, height: int) -> None:
+    """Keeps a picture's place, so that the page does not jump when it arrives."""
+    centred: Any = {"horizontal_alignment": "center", "vertical_alignment": "center"}
+    st.container(height=height, **centred).caption(text, width="content")
+
+
+def _file_name(name: str) -> str:
+    return f"matsim-{'simulated-' * workspace.active().simulated}{name}"
+
+
 def csv_button(label: str, name: str, numbers: Callable[[], pd.DataFrame], **style: Any) -> None:
     """`numbers` runs on the click, outside the page, so it must not read session state."""
     st.download_button(
         label,
         lambda: to_csv(numbers()),
-        file_name=f"matsim-{name}.csv",
+        file_name=f"{_file_name(name)}.csv",
         mime="text/csv",
         key=f"csv {name}",
         on_click="ignore",
@@ -55,20 +66,24 @@ def chart(
     numbers: Callable[[], pd.DataFrame],
     *,
     on_select: Callable[[Any], None] | None = selection.from_points,
+    lasso: bool = True,
 ) -> None:
     """A figure, the sentence that says what it shows, and its numbers to download."""
     image = st.session_state.get("image_format", "PNG").lower()
-    saving = {"format": image, "filename": f"matsim-{name}", "scale": 3 if image == "png" else 1}
+    saving = {"format": image, "filename": _file_name(name), "scale": 3 if image == "png" else 1}
+    selecting: dict[str, Any] = {}
+    if on_select:
+        selecting["on_select"] = lambda: on_select(st.session_state[name]["selection"])
+        selecting["selection_mode"] = ["points", "box", *["lasso"] * lasso]
     st.plotly_chart(
-        figure,
+        with_origin(figure, workspace.active().origin),
         key=name,
-        on_select=(lambda: on_select(st.session_state[name]["selection"]))
-        if on_select
-        else "ignore",
+        alt=sentence,
         config={"toImageButtonOptions": saving, "modeBarButtonsToRemove": ["zoomIn", "zoomOut"]},
+        **selecting,
     )
-    with st.container(horizontal=True, wrap=False):
-        st.caption(literal(sentence))
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.caption(literal(sentence), width="stretch")
         csv_button("CSV", name, numbers, type="tertiary", help="Download this figure's numbers")
 
 

@@ -45,12 +45,15 @@ class Draft:
         return cached(self.key, lambda: prepare(self.table, self.recipe))
 
     @property
+    def simulated(self) -> bool:
+        return self.example is not None and self.example.credit is None
+
+    @property
     def origin(self) -> str:
         """The label or credit that goes wherever the data shows."""
-        if self.example is None:
-            return ""
-        credit = self.example.credit
-        return f"Data: {credit}." if credit else "Simulated data, not real materials."
+        if self.simulated:
+            return "Simulated data, not real materials."
+        return f"Data: {self.example.credit}." if self.example else ""
 
 
 def active() -> Draft:

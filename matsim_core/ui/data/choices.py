@@ -21,11 +21,10 @@ from matsim_core.ui.widgets import literal
 from matsim_core.ui.workspace import control
 
 SETS = {
-    None: "Automatic",
     "compositional": "135 compositional descriptors",
-    "fractions": "Element fractions",
-    "binary": "Seven for rare-earth binaries",
-    "own": "Only my own columns",
+    "fractions": "element fractions",
+    "binary": "7 descriptors for rare-earth binaries",
+    "own": "only my own columns",
 }
 
 
@@ -75,10 +74,10 @@ def _descriptors(table: Table, target: str, preset: Recipe) -> dict[str, Any]:
         binaries = bool(is_rare_earth_binary(table.fractions).any())
         kind = st.selectbox(
             "Descriptors",
-            [name for name in SETS if name != "binary" or binaries][1:],
+            [name for name in SETS if name != "binary" or binaries],
             index=None,
-            format_func=SETS.__getitem__,
-            placeholder=SETS[None],
+            format_func=lambda name: SETS[name].capitalize(),
+            placeholder="Automatic",
             help="Automatic takes the seven if every alloy is a rare-earth binary, else the 135: "
             "means, spreads and covariances of 15 element properties.",
             **control("set"),

@@ -17,11 +17,11 @@ from matsim_core.ui.widgets import chart, csv_button, literal, row_table
 def overview(table: Table, dataset: Dataset) -> None:
     draft, rows = workspace.draft(), len(dataset.y)
     text = f"{rows:,} of {counted(len(table.frame), 'row')} are in use"
-    described = SETS[dataset.descriptor_set].lower().removeprefix("only my ")
-    text += f", with {counted(dataset.descriptors.frame.shape[1], 'descriptor')} ({described})."
+    derived = "" if dataset.descriptor_set == "own" else f"the {SETS[dataset.descriptor_set]}"
+    text += f", described by {listed([*filter(None, [derived]), *(draft.recipe.columns or ())])}."
     if dataset.repeats:
         merged = "were merged" if draft.recipe.merge_repeats else "can be merged"
-        text += f" {dataset.repeats:,} repeat an earlier row's composition and conditions, and {merged}."
+        text += f" Repeats of an earlier row: {dataset.repeats:,}; they {merged}."
     st.markdown(f"**{literal(draft.title)}:** {literal(text)} {literal(draft.origin)}")
     if rows > MAX_SIMILARITY_ROWS:
         st.warning(

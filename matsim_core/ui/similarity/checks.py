@@ -1,7 +1,8 @@
 """The paper's checks on the groups, one to a tab. Only the open tab computes."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from statistics import fmean
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,8 @@ from matsim_core.similarity.checks import FOLDS, hold_out_element, parity_grid
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.ui import jobs, selection
 from matsim_core.ui.similarity import groups
-from matsim_core.ui.widgets import chart, show_error
+from matsim_core.ui.similarity.controls import choose_shade
+from matsim_core.ui.widgets import chart, placeholder, show_error
 
 Result = TypeVar("Result")
 _MAX_PIE_ELEMENTS = 20
@@ -50,7 +52,7 @@ def _in_background(name: str, key: str, scope: str, compute: Callable[[], Result
         show_error(status.error)
         return None
     if status.value is None:
-        st.skeleton(height=440)
+        placeholder("Cross-validating…", 440)
     return status.value
 
 
@@ -79,10 +81,10 @@ def _parity_grid(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
     sentence = ""
     if own:
         sentence = (
-            f"A group's own model misses it by {quantity(np.mean(own), dataset.unit)} on average"
+            f"A group's own model misses it by {quantity(fmean(own), dataset.unit)} on average"
         )
         sentence += (
-            f", another's by {quantity(np.mean(foreign), dataset.unit)}. " if foreign else ". "
+            f", another's by {quantity(fmean(foreign), dataset.unit)}. " if foreign else ". "
         )
     sentence += (
         f"All predictions are {FOLDS}-fold cross-validated, but the groups were chosen by looking "
@@ -98,7 +100,7 @@ def _parity_grid(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
 
 
 def _scatter(
-    dataset: Dataset, grouping: Grouping, x: pd.Series, y: pd.Series, name: str, marginals: bool
+    dataset: Dataset, grouping: Grouping, x: pd.Series, y: pd.Series, name: str, **look: Any
 ) -> None:
     if not (x.notna() & y.notna()).any():
         st.info("No row has both values. Choose other columns.")
@@ -106,9 +108,7 @@ def _scatter(
     by_group = summary.group_correlations(x, y, grouping)
     parts = [f"{number(r, 2)} in {label_name(label)}" for label, r in by_group.items()]
     sentence = f"Pearson's r is {listed(parts)}." if parts else "No group varies in both."
-    figure = group_scatter(
-        dataset, grouping, x, y, selected=selection.flags(dataset), marginals=marginals
-    )
+    figure = group_scatter(dataset, grouping, x, y, selected=selection.flags(dataset), **look)
     names = summary.group_table(dataset, grouping)[["Name", "Group"]]
     chart(figure, name, sentence, lambda: pd.concat([names, x, y], axis=1))
 
@@ -119,13 +119,13 @@ def _target(dataset: Dataset) -> pd.Series:
 
 def _trends(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
     variables = summary.plot_variables(dataset)
-    first_group = summary.members(grouping, grouping.categories[0])
-    telling = summary.correlations(dataset, first_group).abs().idxmax()
-    index = list(variables).index(telling) if telling in variables else 0
-    name = st.selectbox(
-        "Target against", list(variables), index, key=f"trend {data_key}", width=420
-    )
-    _scatter(dataset, grouping, variables[name], _target(dataset), "trend", marginals=False)
+    index = list(variables).index(summary.telling_variable(dataset, grouping))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Target against", list(variables), index, key=f"trend {data_key}", width=420
+        )
+        shade = choose_shade(dataset, "trend")
+    _scatter(dataset, grouping, variables[name], _target(dataset), "trend", shade=shade)
 
 
 def _two_properties(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
@@ -133,11 +133,12 @@ def _two_properties(dataset: Dataset, data_key: str, grouping: Grouping) -> None
     columns = pd.concat([_target(dataset), measured, summary.plot_variables(dataset)], axis=1)
     columns = columns.loc[:, ~columns.columns.duplicated()]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        across = st.selectbox("Across", list(columns), 1, key=f"across {data_key}", width=320)
-        up = st.selectbox("Up", list(columns), 0, key=f"up {data_key}", width=320)
+        across = st.selectbox("Across", list(columns), 1, key=f"across {data_key}", width=250)
+        up = st.selectbox("Up", list(columns), 0, key=f"up {data_key}", width=250)
+        shade = choose_shade(dataset, "two properties")
         hide_zeros = st.toggle("Hide zeros", help="Leaves out rows where either value is 0.")
     x, y = (columns[name].mask(hide_zeros & (columns[name] == 0)) for name in (across, up))
-    _scatter(dataset, grouping, x, y, "two-properties", marginals=True)
+    _scatter(dataset, grouping, x, y, "two-properties", shade=shade, marginals=True)
 
 
 def _element_shares(dataset: Dataset, grouping: Grouping) -> None:
@@ -167,7 +168,8 @@ def _element_pairs(dataset: Dataset, grouping: Grouping) -> None:
     decisive = (counts[:, down, across].max(axis=0) >= 0.9 * sizes).mean()
     sentence = (
         f"Each pie splits the alloys that hold both elements by group; in {percent(decisive)} of "
-        f"them, one group has nine in ten. A pie stands for {sizes.min():,} to {sizes.max():,} alloys."
+        f"them, one group has nine in ten. "
+        f"A pie stands for {sizes.min():,} to {sizes.max():,} alloys."
     )
     if len(elements) < dataset.fractions.shape[1]:
         sentence += f" These are the {len(elements)} most common elements."

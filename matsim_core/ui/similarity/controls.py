@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
+from matsim_core.alloys.dataset import Dataset
 from matsim_core.similarity.evidence import DEFAULT_ALPHA, DEFAULT_WEIGHT, Rule
 from matsim_core.similarity.hyperparameters import MAX_COMPONENTS
 from matsim_core.similarity.mapping import DEFAULT_BLEND
@@ -101,11 +103,30 @@ def choose_settings(has_composition: bool) -> Settings:
             help="0 places alloys by mechanism alone, 1 by their elements alone.",
             **kept("blend"),
         )
-        regions = _count("Gaussian regions in the map", 8, "Automatic takes one for each group.")
+        regions = _count(
+            "Gaussian regions in the map", 8, "Automatic: one for each group, or one more."
+        )
         seed = st.number_input("Seed", 0, 2**31, 0, help="Picks the draws.", **kept("seed"))
     components = None if source == "gp" else components
     rule = Rule(alpha, combine, float(weight))
     return Settings(source, round(ratio, 2), n_draws, components, seed, rule, blend, regions)
+
+
+def choose_shade(dataset: Dataset, figure: str) -> pd.Series | None:
+    """What colours a figure's points: the target, an element's share, or None for the groups."""
+    shades = {dataset.label: dataset.y}
+    shades |= {
+        f"{name} (at.%)": 100 * dataset.fractions[name] for name in sorted(dataset.fractions)
+    }
+    name = st.selectbox(
+        "Colour",
+        ["", *shades],
+        format_func=lambda name: f"Colour by {name or 'group'}",
+        label_visibility="collapsed",
+        width=240,
+        **kept(f"shade {figure}"),
+    )
+    return pd.Series(shades[name], name=name) if name else None
 
 
 def _count(label: str, most: int, help: str, disabled: bool = False) -> int | None:

@@ -38,7 +38,10 @@ def cards(dataset: Dataset, grouping: Grouping) -> None:
                         args=(dataset.ids[inside],),
                         type="tertiary",
                     )
-                st.markdown(literal(describe_group(dataset, inside)))
+                text = describe_group(dataset, inside)
+                if label >= 0:
+                    text += f"; fitted to ±{quantity(grouping.width[label], dataset.unit, 2)}"
+                st.markdown(literal(text))
 
 
 def table(dataset: Dataset, grouping: Grouping) -> None:
@@ -49,7 +52,10 @@ def table(dataset: Dataset, grouping: Grouping) -> None:
     bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
     bars = dict.fromkeys(frame.columns[4:], bar)
     row_table(frame[selected] if only else frame, "groups", column_config=bars)
-    st.caption("The ranges in the groups' descriptions hold the middle 90% of their values.")
+    st.caption(
+        "In the groups' descriptions, a range holds the middle 90% of the values, and ± is the "
+        "standard error of the fitted functions on their own rows."
+    )
 
 
 def pair(dataset: Dataset, analysis: Analysis, rule: Rule) -> None:

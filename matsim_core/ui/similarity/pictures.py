@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
-from matsim_core.common.words import counted
+from matsim_core.common.words import counted, percent
 from matsim_core.figures.heatmap import mass_heatmap
 from matsim_core.figures.scatter import map_figure
 from matsim_core.similarity.evidence import Rule
@@ -15,9 +15,9 @@ from matsim_core.similarity.mapping import neighbours_agree
 from matsim_core.similarity.ordering import Window, window_masses
 from matsim_core.similarity.summary import contrast_sentence, group_table, noun
 from matsim_core.ui import jobs, selection
-from matsim_core.ui.similarity.controls import kept
+from matsim_core.ui.similarity.controls import choose_shade, kept
 from matsim_core.ui.similarity.stages import Analysis, Layout, restart_map
-from matsim_core.ui.widgets import chart, show_error
+from matsim_core.ui.widgets import chart, placeholder, show_error
 
 _MASSES = ("Similar", "Dissimilar", "Unknown")
 
@@ -59,6 +59,7 @@ def heatmap(dataset: Dataset, data_key: str, analysis: Analysis, rule: Rule) -> 
     sentence = contrast_sentence(values, mass.lower(), analysis.grouping, down, across)
     if len(down) < window.rows[1] - window.rows[0]:
         sentence += f" It shows {counted(len(down), noun(dataset))}, evenly spread; zoom for all."
+    sentence += " Click a cell for its evidence."
     names = np.array(dataset.names)
     figure = mass_heatmap(
         dataset,
@@ -78,23 +79,13 @@ def heatmap(dataset: Dataset, data_key: str, analysis: Analysis, rule: Rule) -> 
             names="", allow_duplicates=True
         ),
         on_select=picked,
+        lasso=False,
     )
 
 
 def alloy_map(dataset: Dataset, analysis: Analysis, status: jobs.Status[Layout]) -> None:
-    shades = {dataset.label: dataset.y}
-    shades |= {
-        f"{name} (at.%)": 100 * dataset.fractions[name] for name in sorted(dataset.fractions)
-    }
     with st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
-        shade = st.selectbox(
-            "Colour",
-            ["", *shades],
-            format_func=lambda name: f"Colour by {name or 'group'}",
-            label_visibility="collapsed",
-            width=260,
-            **kept("shade"),
-        )
+        shade = choose_shade(dataset, "map")
         st.button(
             "Redraw",
             on_click=restart_map,
@@ -106,7 +97,7 @@ def alloy_map(dataset: Dataset, analysis: Analysis, status: jobs.Status[Layout])
     if status.error:
         show_error(status.error)
     if (layout := status.value) is None:
-        st.skeleton(height=500)
+        placeholder("Laying out the map…", 470)
         return
     figure = map_figure(
         dataset,
@@ -114,12 +105,12 @@ def alloy_map(dataset: Dataset, analysis: Analysis, status: jobs.Status[Layout])
         layout.points,
         layout.regions,
         selected=selection.flags(dataset),
-        shade=pd.Series(shades[shade], name=shade) if shade else None,
+        shade=shade,
     )
     sentence = f"Similar {noun(dataset)}s lie close"
     if len(analysis.grouping.groups) > 1:
         agree = neighbours_agree(layout.points, analysis.grouping.labels)
-        sentence += f": for {agree:.0%}, the nearest point is of their own group"
+        sentence += f": for {percent(agree)}, the nearest point is of their own group"
     chart(
         figure,
         "map",

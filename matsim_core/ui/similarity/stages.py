@@ -71,9 +71,12 @@ def draw(dataset: Dataset, data_key: str, settings: Settings) -> jobs.Status[Dra
             parts.append(sources)
             done += 1
             overdue = time.monotonic() > shown_at + _SECONDS_BETWEEN_PICTURES
-            if done < wanted and (done >= max(_FIRST_PICTURE, 3 * shown) or overdue):
+            if done < wanted and (done >= max(_FIRST_PICTURE, 4 * shown) or overdue):
+                drawn = Drawn(digest(series, done), Sources.join(parts))
+                if not shown:  # the first picture should not compete with further draws
+                    _analysis(drawn, settings.rule)
                 shown, shown_at = done, time.monotonic()
-                yield done / wanted, Drawn(digest(series, done), Sources.join(parts))
+                yield done / wanted, drawn
             elif done < wanted:
                 yield done / wanted, None
         yield 1.0, Drawn(digest(series, wanted), Sources.join(parts))
@@ -85,18 +88,21 @@ def _comparison(drawn: Drawn, rule: Rule) -> Comparison:
     return cached(digest("comparison", drawn.key, rule), lambda: compare(drawn.sources, rule))
 
 
-def analyse(drawn: Drawn | None, data_key: str, rule: Rule) -> jobs.Status[Analysis]:
-    if drawn is None:
-        return jobs.last("groups", scope=data_key)
-    key = digest("analysis", drawn.key, rule)
-
+def _analysis(drawn: Drawn, rule: Rule) -> Analysis:
     def compute() -> Analysis:
         comparison = _comparison(drawn, rule)
         grouping = find_groups(comparison)
         ordering = order_rows(comparison, grouping)
         return Analysis(key, drawn, rule, grouping, ordering, settling(drawn.sources, rule))
 
-    return jobs.run("groups", key, jobs.once(compute), scope=data_key, finish_first=True)
+    return cached(key := digest("analysis", drawn.key, rule), compute)
+
+
+def analyse(drawn: Drawn | None, data_key: str, rule: Rule) -> jobs.Status[Analysis]:
+    if drawn is None:
+        return jobs.last("groups", scope=data_key)
+    key, work = digest("analysis", drawn.key, rule), jobs.once(lambda: _analysis(drawn, rule))
+    return jobs.run("groups", key, work, scope=data_key, finish_first=True)
 
 
 def lay_out(
@@ -110,8 +116,9 @@ def lay_out(
         comparison = _comparison(analysis.drawn, analysis.rule)
         start = earlier.points if earlier else None
         points = similarity_map(comparison, dataset.fractions.to_numpy(), settings.blend, start)
-        regions = fit_regions(points, settings.regions or len(analysis.grouping.groups))
-        yield 1.0, Layout(points, regions)
+        groups = len(analysis.grouping.groups)
+        counts = [settings.regions] if settings.regions else [groups, groups + 1]
+        yield 1.0, Layout(points, fit_regions(points, counts))
 
     return jobs.run("map", key, work, scope=data_key, finish_first=True, keep=False)
 

@@ -18,7 +18,7 @@ def status_line(
         show_error(error)
         return
     # A fixed height keeps the pictures still while the line changes.
-    found, work = st.container(height=56, border=False).columns([3, 2], vertical_alignment="center")
+    found, work = st.container(height=50, border=False).columns([3, 2], vertical_alignment="center")
     if analysis := groups.value:
         text = headline(dataset, analysis.grouping)
         if settings.source == "gp":

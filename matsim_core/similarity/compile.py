@@ -1,0 +1,17 @@
+"""Compiling the numba kernels ahead of need. numba keeps them on disk for later starts."""
+
+import numpy as np
+
+from matsim_core.similarity.evidence import Rule, combine_evidence
+from matsim_core.similarity.sources import SourceFitter
+
+
+def compile_kernels() -> None:
+    """One draw on a tiny table runs each of them."""
+    x = np.arange(8.0)
+    fitter = SourceFitter(x[:, None], np.sin(x), n_components=1)
+    combine_evidence(fitter.fit_draw(0.5, np.random.default_rng(0)), Rule())
+
+
+if __name__ == "__main__":
+    compile_kernels()
