@@ -54,9 +54,12 @@ def find_layout(
     *,
     basis: Basis | None = None,
     balance: str | None = None,
-    title: str = "",
+    context: str = "",
 ) -> Layout:
-    """Find the composition, or check the one named: a formula column, element columns or False."""
+    """Find the composition, or check the one named: a formula column, element columns or False.
+
+    `context` is any other text that may say at.% or wt.%, such as the table's title.
+    """
     if basis not in (None, "at", "wt"):
         raise MatsimError(f"basis is {basis!r}. Use 'at' or 'wt'.")
     if balance is not None and balance not in symbols():
@@ -70,7 +73,7 @@ def find_layout(
         layout = _named(frame, columns, balance)
     if layout.kind == "formula" or layout.kind == "none":
         return replace(layout, basis=basis or _stated_basis(layout.columns))
-    stated = basis or _stated_basis(layout.columns) or _stated_basis([title])
+    stated = basis or _stated_basis(layout.columns) or _stated_basis([context])
     # Amounts per formula unit, and lists of elements, can only count atoms.
     counts_atoms = layout.total not in (1, 100, None) or all(map(SLOT.fullmatch, layout.columns))
     layout = replace(layout, basis=stated or ("at" if counts_atoms else None))
@@ -217,7 +220,7 @@ def _fit_total(amounts: np.ndarray) -> tuple[float, float, float]:
     if abs(typical - 100) <= 100 * _TOLERANCE or abs(typical - 1) <= _TOLERANCE:
         total, tolerance = (100.0 if typical > 2 else 1.0), _TOLERANCE
     else:  # a formula unit is exact, and its amounts vary
-        varied = (np.nanstd(amounts[~balanced], axis=0) > 0).sum() > 1
+        varied = (np.ptp(np.nan_to_num(amounts[~balanced]), axis=0) > 0).sum() > 1
         total, tolerance = max(typical, 1e-9), 1e-3 if varied and 1 < typical < 100 else -1.0
     miss = np.where(balanced, sums >= total, np.abs(sums / total - 1))
     miss[(amounts < 0).any(axis=1)] = 1

@@ -61,7 +61,9 @@ def describe_rows(
 def categories(column: pd.Series) -> pd.Series:
     """Each cell under the first spelling of its category: "Cast" and "CAST" are one."""
     text = column.astype(object).fillna("not given").astype("str")
-    return text.groupby(text.str.casefold().to_numpy()).transform("first")
+    return text.groupby(
+        text.str.normalize("NFKC").str.casefold().str.rstrip(".").to_numpy()
+    ).transform("first")
 
 
 def _own_column(column: pd.Series) -> pd.DataFrame:

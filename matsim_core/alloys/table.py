@@ -112,5 +112,7 @@ def interpret(
     frame = values.frame.copy()
     for name in set(element_columns(frame)) & values.problems.keys():
         frame[name] = cells.text[name]
-    layout = find_layout(frame, composition, basis=basis, balance=balance, title=cells.title)
+    units = (values.units.get(name, "") for name in element_columns(frame))
+    context = " ".join([cells.title, *units])
+    layout = find_layout(frame, composition, basis=basis, balance=balance, context=context)
     return Table(cells, values, read_composition(frame, layout))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePath
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from matsim_core.common.errors import MatsimError, quoted
@@ -27,8 +27,6 @@ WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 ALIGNED, SPACES = r"\s{2,}|\t", r"\s+"
 # In order of preference: the earlier ones are less likely to stand inside a cell.
 _SEPARATORS = ("\t", ";", "|", ",", ALIGNED, SPACES)
-# Short files fit many code pages; these are the ones that spreadsheets and instruments write.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp932", "gb18030", "cp1251"]
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _REMEDY = "Save the table as CSV or as an Excel workbook."
 
@@ -49,15 +47,13 @@ def read_grid(content: bytes, name: str, sheet: str | int | None = None) -> Grid
     if content.startswith((_ZIP, _OLE)):
         return _read_workbook(content, name, sheet)
     ending = PurePath(name).suffix.lower()
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=0.5).best()
-    if (
-        text is None
-        or "\0" in str(text)
-        or re.match(r"\s*(%PDF|<[?!h]|\{\s*\"|\[\s*\{)", str(text))
-    ):
+    # charset-normalizer alone takes short UTF-8 tables with a ° or a ₂ for Chinese; through this
+    # call it is asked only about files that are neither UTF-8, UTF-16 nor Windows-1252.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if re.search(r"[\0-\x08]", text) or re.match(r"\s*(%PDF|<[?!h]|\{\s*\"|\[\s*\{)", text):
         kind = "a damaged workbook" if ending in WORKBOOK_ENDINGS else "not a table"
         raise MatsimError(f"{quoted(name)} is {kind}. {_REMEDY}")
-    return _read_text(str(text), name)
+    return _read_text(text.rstrip("\x1a"), name)
 
 
 def check_file_size(size: int, name: str) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.tables.grid import ALIGNED, SPACES, Grid, read_grid
-from matsim_core.tables.numbers import UNIT, is_missing, looks_numeric
+from matsim_core.tables.numbers import UNIT, header_unit, is_missing, looks_numeric
 
 _MAX_PREAMBLE = 100
 _SUMMARY = re.compile(r"(grand |sub)?(total|sum|mean|average|median|std\.?( dev\.?)?)s?:?", re.I)
@@ -31,7 +31,7 @@ class Cells:
 
 def read_cells(content: bytes, name: str, sheet: str | int | None = None) -> Cells:
     grid = read_grid(content, name, sheet)
-    numbered = [(number, row) for number, row in enumerate(grid.rows, start=1) if any(row)]
+    numbered = [(number, row) for number, row in enumerate(grid.rows, start=1) if _has_content(row)]
     place = quoted(name) if grid.sheet is None else f"Sheet {quoted(grid.sheet)} of {quoted(name)}"
     if len(numbered) < 2:
         raise MatsimError(
@@ -75,6 +75,12 @@ def _rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count} rows"
 
 
+def _has_content(row: list[str]) -> bool:
+    """Not empty, and not a rule of dashes or a Markdown fence."""
+    line = "".join(row)
+    return bool(line.strip("-–=:_ ")) and not line.startswith("```")
+
+
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
@@ -108,7 +114,7 @@ def _split_at_header(rows: Numbered) -> tuple[Numbered, list[str] | None, Number
     if not numbers[top + 1].any() and words[top + 1, numeric].any() and known > len(given) / 2:
         units += [""] * len(header)
         header = [
-            f"{name} ({unit})" if unit in given else name
+            f"{name} ({unit})" if unit in given and not header_unit(name) else name
             for name, unit in zip(header, units, strict=False)
         ]
         body = body[1:]

@@ -70,7 +70,7 @@ def header_unit(header: str) -> str | None:
 def convert(value: float, unit: str, to: str) -> float | None:
     """The value in another unit, or None if the two are not of one kind."""
     kelvin = {"K": (1.0, 0.0), "°C": (1.0, ZERO_CELSIUS), "°F": (5 / 9, ZERO_CELSIUS - 160 / 9)}
-    if unit == to:
+    if unit == to or (unit.endswith("%") and "%" in (unit, to) and to.endswith("%")):
         return value
     if unit in kelvin and to in kelvin:
         return (value * kelvin[unit][0] + kelvin[unit][1] - kelvin[to][1]) / kelvin[to][0]

@@ -1,0 +1,47 @@
+"""A real server and a real Chromium, for the browser tests and the browser benchmark."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.request import ProxyHandler, build_opener
+
+MATSIM = [sys.executable, "-c", "from matsim_core.cli import main; main()", "--no-browser"]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def served(command, port_option="--port", **popen):
+    """Run a server on a free loopback port, and give its address."""
+    port = free_port()
+    process = subprocess.Popen([*command, port_option, str(port)], **popen)
+    url = f"http://127.0.0.1:{port}"
+    try:
+        for _ in range(600):
+            assert process.poll() is None, "the server stopped"
+            try:
+                build_opener(ProxyHandler({})).open(f"{url}/_stcore/health", timeout=5).close()
+                break
+            except OSError:
+                time.sleep(0.1)
+        yield url
+    finally:
+        process.kill()
+        process.wait()
+
+
+def launch_chromium(playwright):
+    """The Chromium in MATSIM_CHROMIUM or on the PATH, or else Playwright's own."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("MATSIM_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if path is None and not os.path.exists(playwright.chromium.executable_path):
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
+    return playwright.chromium.launch(executable_path=path)
