@@ -11,6 +11,7 @@ import sys
 import time
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks import dense_ersm
 from matsim_core import ERSM
@@ -42,7 +43,7 @@ def peer(descriptors, y, source):
     fitter = SourceFitter(descriptors.matrix, y, source, blocks=descriptors.blocks)
     fit = dense_ersm.gp_sources if source == "gp" else dense_ersm.mixture_sources
     large = len(y) > 2000
-    count = 1 if large else 10
+    count = 1 if large else 5
     if large and source == "mixture":
         return None  # one draw would take a quarter of an hour
     per_draw = 0.0
@@ -57,8 +58,13 @@ def peer(descriptors, y, source):
             yield held_out, fit(fitter.X, fitter.standard_y, reference, fitter.kernels, rng)
         per_draw = (time.perf_counter() - start) / count
 
-    dense_ersm.averaged_masses(fitter.standard_y, draws())
-    return per_draw * DEFAULT_DRAWS
+    # BLAS threads slow small factorisations down, so the peer gets its better setting.
+    times = []
+    for threads in [None] if large else [None, 1]:
+        with threadpool_limits(threads):
+            dense_ersm.averaged_masses(fitter.standard_y, draws())
+        times.append(per_draw * DEFAULT_DRAWS)
+    return min(times)
 
 
 def measure(who, case, source):

@@ -29,7 +29,8 @@ SLOT = re.compile(r"(?:element|elem|el)[ _-]?(\d+)", re.I)
 _SLOT_AMOUNT = re.compile(r"(?:amount|fraction|frac|ratio|conc|comp|x|c)[ _-]?(\d+)(\W.*)?", re.I)
 _BALANCE = r"(?i)bal\.?|balance|rest|rem\.?|remainder|base"
 # Symbols that are also common names of properties, most suspicious first.
-_ALSO_PROPERTIES = "Tc No Br H V B Y Es Ra K I U F S P N W Pr Re Pa Ho Co C O".split()
+_SELDOM_ELEMENTS = ["Tc", "No", "Br"]
+_ALSO_PROPERTIES = _SELDOM_ELEMENTS + "H V B Y Es Ra K I U F S P N W Pr Re Pa Ho Co C O".split()
 _TOLERANCE = 0.015
 
 
@@ -82,11 +83,11 @@ def find_layout(
 
 def element_columns(frame: pd.DataFrame) -> list[str]:
     """The columns that are named after an element and hold amounts."""
-    return [
-        name
-        for name in frame
-        if isinstance(name, str) and element_of(name) and column_amounts(frame[name]) is not None
-    ]
+    named = {n: symbol for n in frame if isinstance(n, str) and (symbol := element_of(n))}
+    # Beside a column "Fe", the columns "y" and "TC" are not yttrium and technetium.
+    if any(len(n) == 2 and n == s and s not in _SELDOM_ELEMENTS for n, s in named.items()):
+        named = {n: s for n, s in named.items() if n == s or n.lower() != s.lower()}
+    return [name for name in named if column_amounts(frame[name]) is not None]
 
 
 def slot_columns(frame: pd.DataFrame) -> tuple[str, ...]:
@@ -234,8 +235,8 @@ def _adding_up(frame: pd.DataFrame, columns: list[str]) -> Layout:
     suspects = [
         c for s in _ALSO_PROPERTIES for c in columns if element_of(c) == s and c not in marked
     ]
-    best, best_rank = Layout(), (0.6, 0.0)
-    dropped_sets = (d for count in range(5) for d in combinations(suspects[:10], count))
+    best, best_rank = Layout(), (0.6, False, 0.0)
+    dropped_sets = (d for count in range(9) for d in combinations(suspects[:8], count))
     for dropped in dropped_sets:
         kept = [name for name in columns if name not in dropped]
         if len(kept) < 2 or len({element_of(name) for name in kept}) < len(kept):
@@ -244,12 +245,10 @@ def _adding_up(frame: pd.DataFrame, columns: list[str]) -> Layout:
         total, share, miss = _fit_total(values)
         # Beside "bal." anything below 100 adds up, so the names that are seldom elements go.
         if np.isinf(values).any():
-            miss += sum(
-                element_of(name) in ("Tc", "No", "Br") and name in suspects for name in kept
-            )
-        rank = (round(share, 2), -round(miss, 4))
+            miss += sum(element_of(name) in _SELDOM_ELEMENTS and name in suspects for name in kept)
+        rank = (round(share, 2), total in (1, 100), -round(miss, 4))
         if rank > best_rank:
             best, best_rank = Layout("elements", tuple(kept), total=total), rank
-        if rank == (1.0, 0.0):
+        if rank == (1.0, True, 0.0):
             break
     return best

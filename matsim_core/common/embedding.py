@@ -73,7 +73,7 @@ class Regions:
 
 
 def fit_regions(points: np.ndarray, counts: Iterable[int], seed: int = 0) -> Regions:
-    """The Gaussian mixture of lowest BIC among those with these numbers of regions."""
+    """A Gaussian mixture with one of `counts` regions: the fewest, unless more fit far better."""
     from sklearn.mixture import GaussianMixture
 
     possible = {int(np.clip(count, 1, max(len(points) // 8, 1))) for count in counts}
@@ -81,5 +81,6 @@ def fit_regions(points: np.ndarray, counts: Iterable[int], seed: int = 0) -> Reg
         GaussianMixture(count, n_init=3, init_params="k-means++", random_state=seed).fit(points)
         for count in sorted(possible)
     ]
-    best = min(mixtures, key=lambda mixture: mixture.bic(points))
+    # t-SNE's islands are lumpy, so BIC would always ask for more.
+    best = max(mixtures, key=lambda mixture: mixture.score(points) - 0.3 * mixture.n_components)
     return Regions(best.weights_, best.means_, best.covariances_)

@@ -37,7 +37,7 @@ def magnets(rows: int = 300, seed: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
             520 - 480 * fe + 150 * co + 420 * ni - 380 * mn - 300 * cr,
         ]
     )
-    tc, truth = _with_outliers(curves, 14.0, rng)
+    tc, truth = _with_outliers(curves, 22.0, rng)
     polarisation = np.where(truth == 0, 1.0, 0.55) * (2.1 * fe + 1.8 * co + 0.6 * ni)
     frame = pd.DataFrame(
         {

@@ -34,10 +34,11 @@ def mass_heatmap(
     mass: str,
     selected: np.ndarray,
     dragmode: str = "pan",
+    pickable: bool = True,
 ) -> go.Figure:
     """`values` holds one mass between the window's shown rows and columns.
 
-    Both axes count places in `ordering.order`.
+    Both axes count places in `ordering.order`. If not `pickable`, it draws much faster.
     """
     down, across = window.shown()
     axis = {"showgrid": False, "zeroline": False, "fixedrange": dragmode == "pan"}
@@ -58,6 +59,9 @@ def mass_heatmap(
             | {"len": 0.85, "x": 1, "y": 0, "yanchor": "bottom", "ypad": 0},
         },
     )
+    if min(values.shape) > _MAX_NAMES:
+        # With set margins, plotly lays the figure out once instead of three times.
+        figure.layout.margin = {"l": 42, "r": 72, "t": 28, "b": 48, "autoexpand": False}
     if max(values.shape) > _MAX_CELLS:
         figure.add_layout_image(_image(values, window))
     else:
@@ -65,7 +69,9 @@ def mass_heatmap(
         figure.add_heatmap(**cells, coloraxis="coloraxis", hoverinfo="skip")
     figure.add_traces(
         [
-            _hover_grid(dataset, ordering, window, values, mass),
+            _hover_grid(
+                dataset, ordering, window, values, mass, _MAX_HOVER_POINTS if pickable else 1
+            ),
             _tree(ordering, window),
             *_group_strip(grouping, ordering),
             *_selection(np.flatnonzero(selected[ordering.order])),
@@ -107,13 +113,12 @@ def _image(values: np.ndarray, window: Window) -> dict[str, Any]:
 
 
 def _hover_grid(
-    dataset: Dataset, ordering: Ordering, window: Window, values: np.ndarray, mass: str
+    dataset: Dataset, ordering: Ordering, window: Window, values: np.ndarray, mass: str, count: int
 ) -> go.Scatter:
     """Each point names the pair right under it; `customdata` holds the two ids."""
     down, across = window.shown()
     i, j = (
-        np.unique(((np.arange(_MAX_HOVER_POINTS) + 0.5) * side / _MAX_HOVER_POINTS).astype(int))
-        for side in values.shape
+        np.unique(((np.arange(count) + 0.5) * side / count).astype(int)) for side in values.shape
     )
     first, second = ordering.order[down[i]], ordering.order[across[j]]
     name = {

@@ -12,7 +12,7 @@ from matsim_core.similarity.evidence import Masses, Rule, combine_evidence
 from matsim_core.similarity.groups import Comparison, Grouping
 from matsim_core.similarity.sources import Sources
 
-_MAX_LEAVES = _MAX_SHOWN = 1_000
+_MAX_LEAVES = 1_000
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,12 @@ class Window:
 
     rows: tuple[int, int]
     columns: tuple[int, int]
+    resolution: int = 1_000
 
     def shown(self) -> tuple[np.ndarray, np.ndarray]:
         """The places to draw: all of them, or evenly spread ones if a screen can't hold all."""
         down, across = (
-            np.linspace(start, stop - 1, min(stop - start, _MAX_SHOWN)).round().astype(int)
+            np.linspace(start, stop - 1, min(stop - start, self.resolution)).round().astype(int)
             for start, stop in (self.rows, self.columns)
         )
         return down, across

@@ -11,6 +11,7 @@ from matsim_core.common.words import counted, listed, number, percent, quantity,
 from matsim_core.similarity.evidence import Rule, combine_evidence, likelihood
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.similarity.sources import Sources
+from matsim_core.tables.frame import side_by_side
 
 # Elements mark a group if they are this much more, or less, common in it than outside.
 _MIN_CONTRAST = 0.3
@@ -98,8 +99,8 @@ def plot_variables(dataset: Dataset) -> pd.DataFrame:
     """What the target can be plotted against: element shares, descriptors and other columns."""
     shares = (100 * dataset.fractions).add_suffix(" (at.%)")
     others = dataset.others.select_dtypes("number")
-    frame = pd.concat([shares, dataset.descriptors.frame, others], axis=1)
-    return frame.loc[:, ~frame.columns.duplicated() & (frame.nunique() > 1).to_numpy()]
+    frame = side_by_side(shares, dataset.descriptors.frame, others)
+    return frame.loc[:, frame.nunique() > 1]
 
 
 def _correlations(frame: pd.DataFrame, y: np.ndarray) -> pd.Series:
@@ -132,9 +133,8 @@ def _trend(dataset: Dataset, inside: np.ndarray) -> str:
         return ""
     frame = dataset.descriptors.frame
     if dataset.descriptor_set in ("compositional", "fractions"):  # elements are easier to read
-        frame = dataset.fractions.join(
-            frame.loc[:, np.array(dataset.descriptors.blocks) > 0], rsuffix=" "
-        )
+        own = frame.loc[:, np.array(dataset.descriptors.blocks) > 0]
+        frame = side_by_side(dataset.fractions, own)
     r = _correlations(frame[inside], dataset.y[inside])
     name = str(r.abs().idxmax())
     if abs(r[name]) < 0.6:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from matsim_core.common.errors import MatsimError, quoted
-from matsim_core.tables.layout import Cells
+from matsim_core.tables.layout import Cells, unique_name
 from matsim_core.tables.numbers import decimal_marks, read_numbers
 
 
@@ -46,3 +46,12 @@ def read_values(cells: Cells, decimal: str | None = None) -> Values:
         if numbers.notes:
             notes.append(f"In {quoted(name)}, {'; '.join(numbers.notes)}.")
     return Values(pd.DataFrame(columns, index=cells.text.index), units, problems, tuple(notes))
+
+
+def side_by_side(*parts: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """Join columns. A second column of one name is numbered, or dropped if equal."""
+    columns: dict[str, pd.Series] = {}
+    for name, column in pd.concat(parts, axis=1).items():
+        if name not in columns or not column.equals(columns[name]):
+            columns[unique_name(name, columns)] = column
+    return pd.DataFrame(columns)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from itertools import islice
 from pathlib import PurePath
 
 from bs4 import UnicodeDammit
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import (
@@ -122,12 +123,7 @@ def _regular_rows(sample: str, separator: str) -> int:
 def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
     try:
         if content.startswith(_ZIP):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist)
-            if unpacked > MAX_UNPACKED_MB * 2**20:
-                raise MatsimError(
-                    f"{quoted(name)} unpacks to more than the limit of {MAX_UNPACKED_MB} MB. "
-                    "Copy the sheet that you need into a new workbook."
-                )
+            _check_archive(zipfile.ZipFile(io.BytesIO(content)), name)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = tuple(workbook.sheet_names)
         if isinstance(sheet, int) and 0 <= sheet < len(sheets):
@@ -138,22 +134,43 @@ def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
                 f"Choose one of {', '.join(map(quoted, sheets))}."
             )
         for candidate in sheets if sheet is None else [str(sheet)]:
-            page = workbook.get_sheet_by_name(candidate, load_merged_cells=True)
-            cells = _sheet_cells(page, name)
+            cells = _sheet_cells(workbook, candidate, name)
             # A cover sheet has no rows of numbers.
             if sum(any(isinstance(cell, int | float) for cell in row) for row in cells[:200]) > 2:
                 break
         else:
             candidate = str(sheet or sheets[0])
-            cells = _sheet_cells(workbook.get_sheet_by_name(candidate), name)
-    except (CalamineError, zipfile.BadZipFile, IndexError):
+            cells = _sheet_cells(workbook, candidate, name)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, IndexError):
         raise MatsimError(
             f"{quoted(name)} is not a workbook, or it is damaged or locked by a password. {_REMEDY}"
         ) from None
     return Grid([[_cell_text(cell) for cell in row] for row in cells], None, candidate, sheets)
 
 
-def _sheet_cells(sheet: CalamineSheet, name: str) -> list[list[object]]:
+def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+    if sum(part.file_size for part in archive.filelist) > MAX_UNPACKED_MB * 2**20:
+        raise MatsimError(
+            f"{quoted(name)} unpacks to more than the limit of {MAX_UNPACKED_MB} MB. "
+            "Copy the sheet that you need into a new workbook."
+        )
+    # calamine allocates the whole rectangle around a sheet's cells: one stray value in a far
+    # corner would take all memory. Cells without a value, such as formatted ones, don't count.
+    for part in archive.namelist():
+        if part.startswith("xl/worksheets/") and part.endswith(".xml"):
+            cells = re.finditer(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>', archive.read(part))
+            rows, columns = 0, set()
+            for cell in cells:
+                rows = max(rows, int(cell[2]))
+                columns.add(cell[1])
+            widths = (sum((c - 64) * 26**k for k, c in enumerate(text[::-1])) for text in columns)
+            _check_shape(rows - 1, max(widths, default=0), name)
+
+
+def _sheet_cells(workbook: CalamineWorkbook, title: str, name: str) -> list[list[object]]:
+    # Asking for merged cells is an error in an OpenDocument file.
+    merged = not name.lower().endswith(".ods")
+    sheet = workbook.get_sheet_by_name(title, load_merged_cells=merged)
     _check_shape(sheet.total_height, sheet.width, name)
     cells: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged downwards, such as one alloy beside several tests, holds for each row.

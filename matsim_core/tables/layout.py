@@ -1,12 +1,15 @@
 """Where the table is in a grid: its header, its rows, and what stands around them."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
 
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.words import counted
 from matsim_core.tables.grid import ALIGNED, SPACES, Grid, read_grid
 from matsim_core.tables.numbers import UNIT, header_unit, is_missing, looks_numeric
 
@@ -42,7 +45,7 @@ def read_cells(content: bytes, name: str, sheet: str | int | None = None) -> Cel
         notes.append(f"Read the sheet {quoted(grid.sheet)}, one of {len(grid.sheets)}.")
     above, header, body = _split_at_header(numbered)
     if above:
-        notes.append(f"Skipped {_rows(len(above))} above the table.")
+        notes.append(f"Skipped {counted(len(above), 'row')} above the table.")
     if header is None:
         notes.append("No header row was found, so the columns are numbered.")
     elif grid.separator == SPACES and header[0] == "#":
@@ -51,7 +54,7 @@ def read_cells(content: bytes, name: str, sheet: str | int | None = None) -> Cel
     if skipped:
         listed = ", ".join(map(str, skipped[:10]))
         notes.append(
-            f"Skipped {_rows(len(skipped))} of totals, notes or repeated headers: {listed}."
+            f"Skipped {counted(len(skipped), 'row')} (totals, notes, repeated headers): {listed}."
         )
     if not body:
         raise MatsimError(f"{place} has a header but no rows. Add one row for each sample.")
@@ -71,10 +74,6 @@ def read_cells(content: bytes, name: str, sheet: str | int | None = None) -> Cel
 Numbered = list[tuple[int, list[str]]]
 
 
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count} rows"
-
-
 def _has_content(row: list[str]) -> bool:
     """Not empty, and not a rule of dashes or a Markdown fence."""
     line = "".join(row)
@@ -87,7 +86,7 @@ def _filled(row: list[str]) -> int:
 
 def _split_at_header(rows: Numbered) -> tuple[Numbered, list[str] | None, Numbered]:
     """The header is the row above the numbers that has the most words in their columns."""
-    sample = pd.DataFrame([row for _, row in rows[: 2 * _MAX_PREAMBLE]]).fillna("")
+    sample = _padded([row for _, row in rows[: 2 * _MAX_PREAMBLE]])
     numbers = sample.map(looks_numeric).to_numpy()
     words = ~numbers & ~sample.map(is_missing).to_numpy()
     numeric = (numbers.sum(axis=0) > 0) & (numbers[1:].sum(axis=0) >= words[1:].sum(axis=0) / 2)
@@ -163,18 +162,22 @@ def _check_widths(grid: Grid, header: list[str] | None, body: Numbered, place: s
             )
 
 
+def _padded(rows: list[list[str]], width: int = 0) -> pd.DataFrame:
+    width = max(width, *map(len, rows))
+    return pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype="str")
+
+
 def _frame(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
-    frame = pd.DataFrame(rows, dtype="str")
-    frame = frame.reindex(columns=range(max(len(header), frame.shape[1]))).fillna("").astype("str")
+    frame = _padded(rows, len(header))
     names = [" ".join(name.split()) if "\n" in name else name for name in header]
     names += [""] * (frame.shape[1] - len(names))
     used = [i for i, name in enumerate(names) if name or (frame[i] != "").any()]
     columns: dict[str, pd.Series] = {}
     for i in used:
-        name = unique = names[i] or f"Column {i + 1}"
-        copy = 1
-        while unique in columns:
-            copy += 1
-            unique = f"{name} ({copy})"
-        columns[unique] = frame[i]
+        columns[unique_name(names[i] or f"Column {i + 1}", columns)] = frame[i]
     return pd.DataFrame(columns)
+
+
+def unique_name(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name} ({copy})" for copy in count(2))
+    return next(option for option in chain([name], numbered) if option not in taken)

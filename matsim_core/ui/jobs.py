@@ -185,6 +185,18 @@ def _duration(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
 
 
+def redraw_soon() -> None:
+    """From a fragment: redraw the whole page, unless the fragment runs again first."""
+    due = time.monotonic() + 1.5 * _POLL_SECONDS
+
+    @st.fragment(run_every=2 * _POLL_SECONDS)
+    def timer() -> None:
+        if time.monotonic() > due:
+            st.rerun()
+
+    timer()
+
+
 def begin_page() -> None:
     """Jobs that this page does not ask about go on, but do not redraw it."""
     for slot in _slots().values():

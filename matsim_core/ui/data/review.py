@@ -8,6 +8,7 @@ from matsim_core.alloys.table import Table
 from matsim_core.common.limits import MAX_SIMILARITY_ROWS
 from matsim_core.common.words import counted, listed, percent, quantity, span
 from matsim_core.figures.table import periodic_table, target_histogram
+from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import selection, workspace
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.page import link
@@ -22,6 +23,8 @@ def overview(table: Table, dataset: Dataset) -> None:
     if dataset.repeats:
         merged = "were merged" if draft.recipe.merge_repeats else "can be merged"
         text += f" Repeats of an earlier row: {dataset.repeats:,}; they {merged}."
+    if len(dataset.left_out):
+        text += " The tab “Left out” below gives the reason for each other row."
     st.markdown(f"**{literal(draft.title)}:** {literal(text)} {literal(draft.origin)}")
     if rows > MAX_SIMILARITY_ROWS:
         st.warning(
@@ -68,9 +71,8 @@ def details(table: Table | None, dataset: Dataset | None) -> None:
     if table is None or dataset is None:
         _editor()
         return
-    left_out = f"Left out ({len(dataset.left_out):,})"
     used, dropped, descriptors, editor = st.tabs(
-        ["Rows in use", left_out, "Descriptors", "Edit cells"], key="details", on_change="rerun"
+        ["Rows in use", "Left out", "Descriptors", "Edit cells"], key="details", on_change="rerun"
     )
     if used.open:
         with used:
@@ -92,19 +94,17 @@ def details(table: Table | None, dataset: Dataset | None) -> None:
             _editor()
 
 
-def _named(table: Table, dataset: Dataset, columns: pd.DataFrame) -> pd.DataFrame:
+def _named(table: Table, dataset: Dataset, *columns: pd.DataFrame) -> pd.DataFrame:
     rows = table.cells.source_rows[dataset.ids]
-    lead = pd.DataFrame({"Row": rows, "Name": dataset.names}, index=dataset.ids)
-    return lead.join(columns, rsuffix=" (in the table)")
+    lead = pd.DataFrame({"Row in the file": rows, "Name": dataset.names}, index=dataset.ids)
+    return side_by_side(lead, *columns)
 
 
 def _preview(table: Table, dataset: Dataset) -> None:
     fractions = dataset.fractions
     shares = (100 * fractions).round(3).add_suffix(" (at.%)")
     target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
-    frame = _named(
-        table, dataset, target.join(dataset.others.join(shares, rsuffix=" "), rsuffix=" ")
-    )
+    frame = _named(table, dataset, target, dataset.others, shares)
     selected = selection.flags(dataset)
     only = selected.any() and st.toggle("Only the selected rows", key="only selected")
     row_table((frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS), "preview", height=350)

@@ -18,6 +18,7 @@ from matsim_core.figures.scatter import group_scatter
 from matsim_core.similarity import summary
 from matsim_core.similarity.checks import FOLDS, hold_out_element, parity_grid
 from matsim_core.similarity.groups import Grouping, label_name
+from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import jobs, selection
 from matsim_core.ui.similarity import groups
 from matsim_core.ui.similarity.controls import choose_shade
@@ -130,8 +131,7 @@ def _trends(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
 
 def _two_properties(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
     measured = dataset.others.select_dtypes("number").dropna(axis=1, how="all")
-    columns = pd.concat([_target(dataset), measured, summary.plot_variables(dataset)], axis=1)
-    columns = columns.loc[:, ~columns.columns.duplicated()]
+    columns = side_by_side(_target(dataset), measured, summary.plot_variables(dataset))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         across = st.selectbox("Across", list(columns), 1, key=f"across {data_key}", width=250)
         up = st.selectbox("Up", list(columns), 0, key=f"up {data_key}", width=250)

@@ -12,6 +12,8 @@ from matsim_core.similarity.hyperparameters import MAX_COMPONENTS
 from matsim_core.similarity.mapping import DEFAULT_BLEND
 from matsim_core.similarity.sources import DEFAULT_DRAWS, DEFAULT_RATIO, SourceKind
 
+HEATMAP = "heatmap fragment"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -29,7 +31,13 @@ def kept(key: str) -> dict[str, Any]:
     return {"key": key, "persist_state": "session"}
 
 
+def _alpha_moved() -> None:
+    if st.session_state[HEATMAP]:
+        st.rerun(HEATMAP)
+
+
 def choose_settings(has_composition: bool) -> Settings:
+    st.session_state[HEATMAP] = False  # until it has been drawn
     first, second, third, fourth, more = st.columns([5, 4, 4, 4.4, 2.2], vertical_alignment="top")
     alpha = first.slider(
         "Tolerance α",
@@ -39,6 +47,7 @@ def choose_settings(has_composition: bool) -> Settings:
         0.25,
         help="How far outside a fitted function's band an alloy may lie and still count as "
         "explained by it. Lower is stricter. The paper uses 2.",
+        on_change=_alpha_moved,
         **kept("alpha"),
     )
     source: Any = fourth.segmented_control(

@@ -1,5 +1,6 @@
 """The heatmap and the map."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,52 +16,45 @@ from matsim_core.similarity.mapping import neighbours_agree
 from matsim_core.similarity.ordering import Window, window_masses
 from matsim_core.similarity.summary import contrast_sentence, group_table, noun
 from matsim_core.ui import jobs, selection
-from matsim_core.ui.similarity.controls import choose_shade, kept
+from matsim_core.ui.similarity.controls import HEATMAP, choose_shade, kept
 from matsim_core.ui.similarity.stages import Analysis, Layout, restart_map
 from matsim_core.ui.widgets import chart, placeholder, show_error
 
 _MASSES = ("Similar", "Dissimilar", "Unknown")
+# About the heatmap's width in pixels on a laptop.
+_MOVING_RESOLUTION = 500
 
 
 def heatmap(dataset: Dataset, data_key: str, analysis: Analysis, rule: Rule) -> None:
     """Drawn for `rule` at once, in the order of the last analysis; a new order follows."""
-    rows, order = len(dataset.y), analysis.ordering.order
-    whole = Window((0, rows), (0, rows))
+    whole = Window((0, len(dataset.y)), (0, len(dataset.y)))
     window: Window = st.session_state.get("zoom", {}).get(data_key, whole)
     with st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
-        mass = st.segmented_control(
-            "Mass",
-            _MASSES,
-            default="Similar",
-            required=True,
-            label_visibility="collapsed",
-            **kept("mass"),
-        )
-        dragging = st.toggle(
-            "Drag to zoom", help="When this is off, a click picks a pair.", key="drag"
-        )
+        look: Any = {"required": True, "label_visibility": "collapsed"}
+        mass = st.segmented_control("Mass", _MASSES, default="Similar", **look, **kept("mass"))
+        st.toggle("Drag to zoom", help="When this is off, a click picks a pair.", key="drag")
         if window != whole:
             st.button("Show all", on_click=st.session_state.pop, args=("zoom",), type="tertiary")
+    st.session_state[HEATMAP] = True
+    _matrix(dataset, data_key, analysis, rule, window, str(mass))
 
-    def picked(event: Any) -> None:
-        boxes = [box for box in event["box"] if box["yref"] == "y"]
-        if not boxes:
-            selection.from_points(event)
-            return
-        down, across = (np.clip(np.sort(boxes[0][axis]).round(), 0, rows - 1) for axis in "yx")
-        spans = [(int(low), int(high) + 1) for low, high in (down, across)]
-        st.session_state["zoom"] = {data_key: Window(*spans)}
-        st.session_state["drag"] = False
-        selection.select(dataset.ids[np.r_[order[slice(*spans[0])], order[slice(*spans[1])]]])
 
+@st.fragment(key=HEATMAP)
+def _matrix(
+    dataset: Dataset, data_key: str, analysis: Analysis, page_rule: Rule, window: Window, mass: str
+) -> None:
+    """A move of α reruns only this. The rest of the page follows once the slider rests."""
+    rule = replace(page_rule, alpha=st.session_state["alpha"])
+    order, moving = analysis.ordering.order, rule != page_rule
+    thinned = window.rows[1] - window.rows[0] > window.resolution
+    if moving:
+        window = replace(window, resolution=_MOVING_RESOLUTION)
     masses = window_masses(analysis.drawn.sources, rule, analysis.ordering, window)
     values = getattr(masses, mass.lower())
     down, across = (order[places] for places in window.shown())
     sentence = contrast_sentence(values, mass.lower(), analysis.grouping, down, across)
-    if len(down) < window.rows[1] - window.rows[0]:
+    if thinned:
         sentence += f" It shows {counted(len(down), noun(dataset))}, evenly spread; zoom for all."
-    sentence += " Click a cell for its evidence."
-    names = np.array(dataset.names)
     figure = mass_heatmap(
         dataset,
         analysis.grouping,
@@ -69,18 +63,29 @@ def heatmap(dataset: Dataset, data_key: str, analysis: Analysis, rule: Rule) -> 
         values,
         mass=f"{mass} mass at α = {rule.alpha:g}",
         selected=selection.flags(dataset),
-        dragmode="select" if dragging else "pan",
+        dragmode="select" if st.session_state["drag"] else "pan",
+        pickable=not moving,
     )
-    chart(
-        figure,
-        "heatmap",
-        sentence,
-        lambda: pd.DataFrame(values.round(4), names[down], names[across]).reset_index(
-            names="", allow_duplicates=True
-        ),
-        on_select=picked,
-        lasso=False,
-    )
+
+    def numbers() -> pd.DataFrame:
+        names = np.array(dataset.names)
+        matrix = pd.DataFrame(values.round(4), names[down], names[across])
+        return matrix.reset_index(names="Name", allow_duplicates=True)
+
+    def picked(event: Any) -> None:
+        if boxes := [box for box in event["box"] if box["yref"] == "y"]:
+            ends = (np.clip(np.sort(boxes[0][axis]).round(), 0, len(order) - 1) for axis in "yx")
+            spans = [(int(low), int(high) + 1) for low, high in ends]
+            st.session_state.update(zoom={data_key: Window(spans[0], spans[1])}, drag=False)
+            selection.select(dataset.ids[np.r_[order[slice(*spans[0])], order[slice(*spans[1])]]])
+        else:
+            selection.from_points(event)
+        st.rerun()  # the whole page, not only this fragment
+
+    sentence += " Click a cell for its evidence."
+    chart(figure, "heatmap", sentence, numbers, on_select=picked, lasso=False)
+    if moving:
+        jobs.redraw_soon()
 
 
 def alloy_map(dataset: Dataset, analysis: Analysis, status: jobs.Status[Layout]) -> None:

@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from matsim_core import read_table
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of published data. Without it, the tests that need it are skipped."""
+    folder = os.environ.get("MATSIM_DATA")
+    if not folder:
+        pytest.skip("set MATSIM_DATA to run the tests on published data")
+    return Path(folder)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(content, name="table.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, **options)
+
+    return read_text

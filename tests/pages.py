@@ -1,0 +1,41 @@
+"""Driving pages with Streamlit's AppTest."""
+
+import time
+
+from streamlit.testing.v1 import AppTest
+
+from tests.conftest import ROOT
+
+DATA, SIMILARITY = "pages/1_Data.py", "pages/2_Similarity.py"
+
+
+def open_page(path):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
+    return settle(app.switch_page(path))
+
+
+def settle(app):
+    """Rerun as the browser would, until no background job is left."""
+    for _ in range(1200):
+        app.run()
+        assert not app.exception, app.exception
+        slots = app.session_state["jobs"].values()
+        if all(slot.job is None or slot.seen[1] for slot in slots):
+            return app
+        time.sleep(0.1)
+    raise TimeoutError("a background job did not finish")
+
+
+def control(elements, label):
+    return next(element for element in elements if label in element.label.replace("\\", ""))
+
+
+def text(app):
+    kinds = (app.markdown, app.caption, app.error, app.warning, app.info)
+    values = (element.value for kind in kinds for element in kind)
+    return "\n".join(values).replace("\\", "").replace("\u2060", "")
+
+
+def paste(app, content):
+    app.text_area(key="pasted").set_value(content)
+    return settle(control(app.button, "Read these cells").click().run())

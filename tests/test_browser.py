@@ -1,0 +1,161 @@
+"""Each page's main journey, in Chromium against a real server."""
+
+import io
+import os
+
+import pandas as pd
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from matsim_core.examples.simulated import magnets
+from tests.browsing import MATSIM, launch_chromium, served
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        try:
+            yield launch_chromium(playwright)
+        except Error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip("no Chromium was found, and none could be downloaded")
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with served(MATSIM, cwd=tmp_path_factory.mktemp("elsewhere")) as address:
+        yield address
+
+
+@pytest.fixture
+def page(browser, url):
+    page = browser.new_page(viewport={"width": 1400, "height": 1300})
+    page.set_default_timeout(90_000)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    yield page
+    assert page.get_by_test_id("stException").count() == 0
+    page.close()
+    assert [r for r in requests if not r.startswith((url, "data:", "blob:"))] == []
+
+
+def settled(page):
+    expect(page.get_by_text("Settled after").first).to_be_visible()
+    expect(page.get_by_text("t-SNE 1")).to_be_visible()
+    page.wait_for_timeout(2500)  # the map's last move
+
+
+def point_in(page, chart, x, y):
+    box = page.locator(f".st-key-{chart} .nsewdrag").first.bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+
+def drag(page, chart, *corners):
+    page.mouse.move(*point_in(page, chart, *corners[0]))
+    page.mouse.down()
+    for corner in corners[1:]:
+        page.mouse.move(*point_in(page, chart, *corner), steps=4)
+    page.mouse.up()
+
+
+def upload(page, url, name, content):
+    page.goto(f"{url}/Data")
+    file = {"name": name, "mimeType": "text/csv", "buffer": content.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def download(page, button):
+    with page.expect_download() as pending:
+        button.click()
+    return pending.value.suggested_filename, pending.value.path().read_bytes()
+
+
+def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
+    page.goto(url)
+    page.get_by_text("Try it on an example").click()
+    settled(page)
+    heatmap = page.locator(".st-key-heatmap .heatmaplayer image")
+    before = heatmap.get_attribute("href")
+    page.get_by_role("slider").first.press("Home")
+    expect(page.locator(".st-key-heatmap")).to_contain_text("α = 0.25")
+    assert heatmap.get_attribute("href") != before
+    settled(page)
+
+    page.mouse.click(*point_in(page, "heatmap", 0.1, 0.8), delay=100)
+    expect(page.get_by_text("evidence against")).to_be_visible()
+    expect(page.get_by_role("button", name="Clear 2 selected")).to_be_visible()
+    page.get_by_text("Drag to zoom").click()
+    page.wait_for_timeout(2500)
+    drag(page, "heatmap", (0.1, 0.1), (0.16, 0.16))
+    expect(page.get_by_role("button", name="Show all")).to_be_visible()
+    expect(page.locator(".st-key-heatmap g.ytick").first).to_contain_text("Fe")
+    page.wait_for_timeout(1000)
+    drag(page, "map", (0.005, 0.005), (0.995, 0.005), (0.995, 0.995), (0.005, 0.995), (0.005, 0.1))
+    expect(page.get_by_role("button", name="Clear 300 selected")).to_be_visible()
+    page.get_by_role("link", name="Data").click()
+    expect(page.get_by_text("Only the selected rows")).to_be_visible()
+
+
+def test_upload_edit_group_and_download(page, url):
+    frame, truth = magnets(120, seed=4)
+    frame.loc[0, "Formula"] = "Fe1-xCox"
+    upload(page, url, "lab.CSV", "Simulated\n\n" + frame.to_csv(index=False, sep=";", decimal=","))
+    expect(page.get_by_text("119 of 120 rows")).to_be_visible()
+    page.get_by_role("tab", name="Edit cells").click()
+    expect(page.get_by_text("Double-click a cell")).to_be_visible()
+    page.wait_for_timeout(1000)
+    page.locator(".dvn-scroller").dblclick(position={"x": 250, "y": 50})
+    page.locator("#portal textarea").fill("FeCo")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("120 of 120 rows")).to_be_visible()
+
+    page.get_by_text("See which of them share").click()
+    settled(page)
+    _, content = download(page, page.get_by_role("button", name="Download the groups"))
+    groups = pd.read_csv(io.BytesIO(content))
+    assert groups["Name"][0] == "FeCo"
+    assert (groups["Group"][truth == 0] == "Group 1").mean() > 0.8
+    page.get_by_role("radio", name="SVG").click()
+    page.wait_for_timeout(2000)
+    page.locator(".st-key-map").hover()
+    name, picture = download(page, page.locator(".st-key-map .modebar-btn").first)
+    assert name == "matsim-map.svg" and b"Group 2" in picture
+
+
+def test_work_stops_when_asked_and_survives_a_page_switch(page, url):
+    page.goto(f"{url}/Similarity")
+    settled(page)
+    page.get_by_role("slider").nth(2).press("End")
+    page.get_by_role("button", name="Stop").last.click()
+    page.get_by_role("button", name="Continue").click()
+    expect(page.get_by_text("Fitting 1,600 draws")).to_be_visible()
+    page.get_by_role("link", name="Data").click()
+    expect(page.get_by_text("300 of 300 rows")).to_be_visible()
+    page.get_by_role("link", name="Similarity").first.click()
+    expect(page.get_by_text("Settled after 1,600 draws").first).to_be_visible()
+
+
+def test_users_text_stays_text(page, url):
+    odd = "<img src=x> **b** $x$ :smile: [a](b) www.a.test -> :red[c]"
+    rows = "".join(f'"{odd} {i}",{i % 9},{i * i % 13}\n' for i in range(30))
+    upload(page, url, "*a* $b$.csv", f'name,z,"{odd} target"\n{rows}')
+    expect(page.get_by_text("30 of 30 rows")).to_be_visible()
+    for _ in range(2):
+        expect(page.locator(".js-plotly-plot").first).to_be_visible()
+        sidebar = page.get_by_test_id("stSidebar").inner_text().replace("\u2060", "")
+        assert odd in sidebar and "*a* $b$.csv" in sidebar
+        assert page.locator(".katex, img[src=x], a[href*='a.test'], a[href=b]").count() == 0
+        page.get_by_role("link", name="Similarity").first.click()
+        expect(page.get_by_text("mass at α").first).to_be_visible()
+
+
+def test_the_papers_groups_appear(data, page, url):
+    page.goto(url)
+    page.get_by_text("Open the paper's 990 alloys").click()
+    settled(page)
+    expect(page.get_by_text("contain Fe or Co")).to_be_visible()
+    expect(page.get_by_text("have no Fe or Co")).to_be_visible()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Fukushima")
