@@ -77,10 +77,10 @@ def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     page.goto(url)
     page.get_by_text("Try it on an example").click()
     settled(page)
-    heatmap = page.locator(".st-key-heatmap .heatmaplayer image")
+    heatmap = page.locator(".st-key-heatmap .heatmaplayer image").first
     before = heatmap.get_attribute("href")
     page.get_by_role("slider").first.press("Home")
-    expect(page.locator(".st-key-heatmap")).to_contain_text("α = 0.25")
+    expect(page.locator(".st-key-heatmap").first).to_contain_text("α = 0.25")
     assert heatmap.get_attribute("href") != before
     settled(page)
 
