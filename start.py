@@ -29,7 +29,7 @@ def install(target: str) -> None:
         venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
         sys.exit("The installation failed. The lines above say why.")
-    subprocess.call([PYTHON, "-m", "matsim_core.similarity.compile"])
+    subprocess.call([PYTHON, "-m", "matsim_core.compile"])
     stamp.touch()
 
 

@@ -16,9 +16,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks import dense_ersm
 from matsim_core import ERSM
 from matsim_core.alloys.model_input import model_input
+from matsim_core.compile import compile_kernels
 from matsim_core.examples import simulated
 from matsim_core.examples.catalogue import load_example
-from matsim_core.similarity.compile import compile_kernels
 from matsim_core.similarity.sources import DEFAULT_DRAWS, DEFAULT_RATIO, SourceFitter
 
 CASES = ["100", "1000", "quaternaries", "10000"]

@@ -8,15 +8,32 @@ if TYPE_CHECKING:
     from matsim_core.alloys.table import read_table
     from matsim_core.common.errors import MatsimError
     from matsim_core.similarity.ersm import ERSM
+    from matsim_core.xrd.calibration import CompositionCalibration
+    from matsim_core.xrd.dtw import dtw_distances
+    from matsim_core.xrd.pattern import Pattern
+    from matsim_core.xrd.reading import read_patterns
 
 __version__ = "0.1.0"
-__all__ = ["ERSM", "MatsimError", "parse_formula", "read_table"]
+__all__ = [
+    "ERSM",
+    "CompositionCalibration",
+    "MatsimError",
+    "Pattern",
+    "dtw_distances",
+    "parse_formula",
+    "read_patterns",
+    "read_table",
+]
 
 _MODULES = {
     "ERSM": "similarity.ersm",
     "MatsimError": "common.errors",
     "parse_formula": "alloys.formula",
     "read_table": "alloys.table",
+    "CompositionCalibration": "xrd.calibration",
+    "Pattern": "xrd.pattern",
+    "dtw_distances": "xrd.dtw",
+    "read_patterns": "xrd.reading",
 }
 
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from matsim_core.ui import workspace
-from matsim_core.ui.data.source import example_picker, show_failure
+from matsim_core.ui.data.source import example_picker
+from matsim_core.ui.loading import show_failure
 from matsim_core.ui.page import page
 from matsim_core.ui.sidebar import table_in_use
 from matsim_core.ui.similarity import checks, controls, groups, pictures, stages, status

@@ -19,6 +19,8 @@ def first_row(table):
         "Iron (at.%),Cobalt (at.%),Tc (K)\n75,25,900\n50,50,950\n",
         "x_Fe,x_Co,x_Ni,Tc\n0.75,0.25,,900\n0.5,,0.5,950\n",
         "Fe,Co,Tc\nbal.,25,9\nBal,50,8\n",
+        "Fe,Co,K,H\nbal,25,9,3\nBAL,50,8,4\n",
+        "System,Fe,Co,Tc\nFe-Co,75,25,900\nFe-Co,20,80,800\n",
         "Fe,Co,Tc\n12,4,900\n8,8,950\n",
         "element1,element2,element3,element4,Tc\nFe,Fe,Fe,Co,900\nFe,Co,,,950\n",
         "element1,amount1,element2,amount2,Tc\nFe,3,Co,1,900\nFe,1,Co,1,950\n",
@@ -52,7 +54,7 @@ def test_weight_shares(read, text, options):
 def test_an_unstated_basis_is_flagged(read):
     table = read("Fe,Co,y\n75,25,1\n50,50,2\n")
     assert table.composition.layout.basis is None
-    assert "at.% or wt.%" in table.notes[0]
+    assert "at.% or wt.%" in table.notes[-1]
 
 
 @pytest.mark.parametrize(

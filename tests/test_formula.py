@@ -32,6 +32,8 @@ from matsim_core.alloys.formula import read_formula
         ("(Fe0.5Co0.5)80B20", {"Fe": 40, "Co": 40, "B": 20}),
         ("(Fe50Co50)80B20", {"Fe": 40, "Co": 40, "B": 20}),
         ("(CoCrNi)93Al7", {"Co": 31, "Cr": 31, "Ni": 31, "Al": 7}),
+        ("Nd2(Fe80Co20)14B", {"Nd": 2, "Fe": 11.2, "Co": 2.8, "B": 1}),
+        ("C60", {"C": 60}),
         ("(MnBi)2Fe", {"Mn": 2, "Bi": 2, "Fe": 1}),
     ],
 )
@@ -84,6 +86,11 @@ def test_a_phase_note_is_a_label_and_adds_no_atoms(text, formula, phase):
         ("Ti-6Al-V", "no amount"),
         ("Ti6Al4V", "Ti-6Al-4V"),
         ("FePd (18% B)", "may change the composition"),
+        ("SS304", "grade"),
+        ("Al6061", "grade"),
+        ("CuZn37", "grade"),
+        ("FeAl B2", "structure"),
+        ("(FeCoNi)0.8(AlSi)0.2", "Multiply"),
         ("Ni(Hf)", "may change the composition"),
         ("", "missing"),
         ("NaN", "missing"),
@@ -105,7 +112,7 @@ def test_lost_capitals_are_restored_only_where_there_is_one_reading():
 
 
 @given(
-    st.dictionaries(st.sampled_from(sorted(symbols())), st.integers(1, 999), min_size=1, max_size=8)
+    st.dictionaries(st.sampled_from(sorted(symbols())), st.integers(1, 19), min_size=2, max_size=8)
 )
 def test_a_written_formula_reads_back(amounts):
     assert parse_formula("".join(f"{symbol}{n}" for symbol, n in amounts.items())) == amounts

@@ -15,7 +15,7 @@ from matsim_core.ui.server import streamlit_arguments
 from tests.browsing import served
 from tests.conftest import ROOT
 
-LAYERS = ["common", "tables", "alloys", "similarity", "examples", "figures", "ui"]
+LAYERS = ["common", "tables", "alloys", "similarity", "xrd", "examples", "figures", "ui"]
 
 
 def test_packages_import_only_from_earlier_ones():

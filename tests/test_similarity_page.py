@@ -57,7 +57,7 @@ def test_a_selection_shows_in_the_map_and_a_pair_shows_its_evidence(app):
     outliers = len(analysis(app).grouping.outliers)
     assert f"Clear {outliers} selected" in [button.label for button in app.sidebar.button]
     assert traces(app, 1)[-1]["showlegend"]
-    app.session_state["selection"] = (3, 8)
+    app.session_state["selected rows"] = (3, 8)
     names = app.session_state["active"].dataset.names
     assert all(part in text(app.run()) for part in (names[3], names[8], "evidence against"))
 

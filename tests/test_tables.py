@@ -91,6 +91,12 @@ def test_written_values(read, cell, value):
     assert bool(table.notes) == (cell not in ("n/a", "1.5×10^3", "1.5×10⁻²"))
 
 
+def test_field_units_and_a_list_that_looks_like_thousands(read):
+    assert read("x,Hc (Oe)\n1,5\n2,1 kA/m\n").frame["Hc (Oe)"][1] == pytest.approx(4 * np.pi)
+    table = read("x,Tc\n" + "1,1043.5\n" * 12 + '2,"486,498"\n')
+    assert "two values" in table.values.problems["Tc"][12]
+
+
 def test_structure_names_are_not_ranges(read):
     assert read("Type,y\n2-17,1\n1-5,2\n1-12,3\n").frame["Type"].tolist() == ["2-17", "1-5", "1-12"]
 

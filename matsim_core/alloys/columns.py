@@ -65,6 +65,12 @@ def find_layout(
         raise MatsimError(f"basis is {basis!r}. Use 'at' or 'wt'.")
     if balance is not None and balance not in symbols():
         raise MatsimError(f"balance is {balance!r}. Use an element's symbol, such as 'Fe'.")
+    if not (
+        composition is None
+        or composition is False
+        or isinstance(composition, str | Sequence | pd.Index)
+    ):
+        raise MatsimError(f"composition is {composition!r}. Give column names, or False.")
     if composition is False:
         return Layout()
     if composition is None:
@@ -130,11 +136,15 @@ def _stated_basis(texts: Sequence[str]) -> Basis | None:
 def _detect(frame: pd.DataFrame) -> Layout:
     scores = {name: _formula_score(frame[name]) for name in frame if isinstance(name, str)}
     best = max(scores, key=lambda name: scores[name], default=None)
-    if best is not None and scores[best] > 0:
-        return Layout("formula", (best,))
-    if slots := slot_columns(frame):
-        return Layout("slots", slots)
-    return _adding_up(frame, element_columns(frame))
+    slots = slot_columns(frame)
+    amounts = Layout("slots", slots) if slots else _adding_up(frame, element_columns(frame))
+    if best is None or not scores[best]:
+        return amounts
+    # "Fe-Co" or "FeCoNi-1" beside the amounts themselves only names the system.
+    sample = frame[best].dropna().astype(str).iloc[:200]
+    exact = [text for text, f in read_formulas(list(sample)).items() if isinstance(f, Formula)]
+    gives_amounts = sum(any(map(str.isdigit, text)) for text in exact) > 0.2 * sample.nunique()
+    return Layout("formula", (best,)) if gives_amounts or amounts.kind == "none" else amounts
 
 
 def _named(frame: pd.DataFrame, columns: tuple[str, ...], balance: str | None) -> Layout:
@@ -245,7 +255,11 @@ def _adding_up(frame: pd.DataFrame, columns: list[str]) -> Layout:
         total, share, miss = _fit_total(values)
         # Beside "bal." anything below 100 adds up, so the names that are seldom elements go.
         if np.isinf(values).any():
-            miss += sum(element_of(name) in _SELDOM_ELEMENTS and name in suspects for name in kept)
+            miss += sum(
+                element_of(name) in (*_SELDOM_ELEMENTS, "K", "H", "I", "U", "Es", "Ra")
+                and name in suspects
+                for name in kept
+            )
         rank = (round(share, 2), total in (1, 100), -round(miss, 4))
         if rank > best_rank:
             best, best_rank = Layout("elements", tuple(kept), total=total), rank

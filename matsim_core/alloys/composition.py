@@ -9,6 +9,7 @@ from matsim_core.alloys.columns import SLOT, Layout, element_of, read_formulas, 
 from matsim_core.alloys.elements import element_table
 from matsim_core.alloys.formula import Formula, format_formula
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.words import listed
 from matsim_core.tables.numbers import is_missing
 
 # A row that misses its total by more than this has a typing error or a missing element.
@@ -41,6 +42,10 @@ def read_composition(frame: pd.DataFrame, layout: Layout) -> Composition:
         for row in amounts.to_numpy()
     ]
     notes = []
+    if layout.kind == "elements":
+        notes.append(f"The composition is taken from {listed(layout.columns)}.")
+        if traces := [name for name in frame if "ppm" in str(name).lower()]:
+            notes.append(f"Traces are not part of it: {listed(traces)}. They can be conditions.")
     if layout.basis == "wt":
         amounts = amounts / element_table()["atomic weight"][amounts.columns]
         names = [f"{name} (wt.%)" for name in names]

@@ -56,6 +56,8 @@ class Dataset:
 
     ids: np.ndarray
     names: tuple[str, ...]
+    source_rows: np.ndarray  # in the file
+    conditions: tuple[str, ...]  # the columns of `others` that are descriptors
     y: np.ndarray
     target: str  # without its unit
     unit: str | None
@@ -134,6 +136,8 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
     return Dataset(
         ids=ids.to_numpy(),
         names=tuple(names[ids]),
+        source_rows=table.cells.source_rows[ids],
+        conditions=tuple(columns),
         y=y[ids].to_numpy(float),
         target=name,
         unit=unit,
@@ -142,7 +146,7 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         fractions=fractions,
         others=others.loc[ids].drop(columns=target),
         composition_id=composition_id[ids].to_numpy(),
-        repeats=int(is_repeat.sum()),
+        repeats=int((is_repeat if recipe.merge_repeats else repeat_id[ids].duplicated()).sum()),
         left_out=left_out[reasons != ""],
     )
 

@@ -30,6 +30,11 @@ _TRADE_NAMES = {
     "Ti6Al7Nb": "Ti-6Al-7Nb",
     "AlSi10Mg": "Al-10Si-0.4Mg, with your own Mg content",
 }
+# SS304, IN718, Al6061, Ti64 and CuZn37; but C60 and Fe100 are what they seem.
+_GRADE = (
+    r"[A-Z]{2,} ?[1-9]\d{2,3}[A-Z]?|(?!C[67]0$)[A-Z][a-z]? ?(?!100$)[1-9]\d+"
+    r"|(?:Cu|Al|Ni|Mg)(?:Zn|Sn|Ni|Si|Cr|Cu|Al)[2-4]\d"
+)
 _ANIONS = frozenset({"H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"})
 
 
@@ -162,6 +167,10 @@ def _read(body: str, basis: str | None) -> tuple[Amounts, bool]:
         _refuse(f"it holds the variable {variable[1] or variable[2]}. Put in its value")
     if body in _TRADE_NAMES:
         _refuse(f"this name usually gives wt.%, not atoms. Write {_TRADE_NAMES[body]}")
+    if re.fullmatch(_GRADE, body):
+        _refuse("it looks like the name of a grade. Write its composition, such as Cu-37Zn")
+    if re.fullmatch(rf"\S*[A-Z]\S*[A-Z]\S* (?:{_STRUCTURE})", body):
+        _refuse("its end may name a structure. Put that in brackets, or remove the space")
     if re.fullmatch(r"(?i:bcc|fcc|hcp)", body):
         _refuse("it names a structure, not a composition")
     if "-" in body:
@@ -235,13 +244,21 @@ def _bracketed(body: str) -> Amounts:
 def _total(items: list[tuple[Amounts, float]]) -> Amounts:
     """Brackets multiply, except in percentages: (CoCrNi)94Al6 has 6 at.% Al."""
     whole = sum(count for _, count in items)
-    one_bracket = sum(len(amounts) > 1 for amounts, _ in items) == 1
-    shares = len(items) > 1 and (abs(whole - 100) < 0.5 or (abs(whole - 1) < 1e-3 and one_bracket))
+    sizes = [sum(amounts.values()) for amounts, _ in items]
+    metals = [not _ANIONS & amounts.keys() for amounts, _ in items]
+    shares = len(items) > 1 and (abs(whole - 100) < 0.5 or abs(whole - 1) < 1e-3)
+    brackets = [size for size, (amounts, _) in zip(sizes, items, strict=True) if len(amounts) > 1]
+    if (
+        shares
+        and whole < 2
+        and all(metals)
+        and max(brackets, default=0) > 1.01 * min(brackets, default=0)
+    ):
+        _refuse("its brackets may be shares of atoms or formula units. Multiply them out")
     total: Amounts = {}
-    for amounts, count in items:
-        size = sum(amounts.values())
-        alloy = not _ANIONS & amounts.keys() or abs(size - 100) < 0.5
-        _add(total, amounts, count / size if shares and alloy and size > 0 else count)
+    for (amounts, count), size, metal in zip(items, sizes, metals, strict=True):
+        in_percent = len(amounts) > 1 and abs(size - 100) < 0.5 and len(items) > 1
+        _add(total, amounts, count / size if in_percent or (shares and metal and size) else count)
     return total
 
 

@@ -31,7 +31,7 @@ def _words(header: object) -> str:
     return re.sub(r"[_\-]", " ", str(header).lower())
 
 
-def _is_label(column: pd.Series) -> bool:
+def is_label(column: pd.Series) -> bool:
     counts_rows = len(column) > 5 and (column.diff().iloc[1:] == 1).all()
     words = re.sub(r"(atomic|mendeleev|pettifor|group|coordination) n\w+", "", _words(column.name))
     return bool(counts_rows or re.search(_LABEL, words))
@@ -47,6 +47,10 @@ def numeric_columns(table: Table) -> list[str]:
     return list(table.other_columns.select_dtypes("number").dropna(axis=1, how="all"))
 
 
+def may_be_temperature(header: str) -> bool:
+    return bool(re.search(r"temp|curie|n[eé]el|melt|\bt ?[a-z]?\d?\b|\btc", _words(header)))
+
+
 def suggest_conditions(table: Table) -> list[str]:
     """Columns that look like settings of the experiment rather than results."""
     return [name for name in table.other_columns if re.search(_CONDITION, _words(name))]
@@ -59,7 +63,7 @@ def suggest_target(table: Table) -> str | None:
     def rank(name: str) -> tuple[bool, bool, bool, int, float, int]:
         column = table.frame[name]
         known = _property_rank(name)
-        unlikely = _is_label(column) or (name in conditions and known == len(_PROPERTIES))
+        unlikely = is_label(column) or (name in conditions and known == len(_PROPERTIES))
         filled = round(column.count() / len(column), 1)
         return column.nunique() < 2, unlikely, filled < 0.1, known, -filled, -names.index(name)
 
@@ -72,7 +76,7 @@ def suggest_descriptors(table: Table, target: str) -> list[str]:
         name
         for name in numeric_columns(table)
         if name != target
-        and not _is_label(table.frame[name])
+        and not is_label(table.frame[name])
         and _property_rank(name) in (0, len(_PROPERTIES))
         and table.frame[name].count() > 0.8 * table.frame[target].count()
     ]

@@ -9,9 +9,8 @@ import pandas as pd
 
 from matsim_core.alloys.columns import Basis, Choice, element_columns, find_layout
 from matsim_core.alloys.composition import Composition, read_composition
-from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.tables.frame import Values, read_values
-from matsim_core.tables.grid import check_file_size
+from matsim_core.tables.grid import read_file
 from matsim_core.tables.layout import Cells, read_cells
 
 PHASE = "Phase note"
@@ -88,13 +87,7 @@ def read_table(
     default it is found. `basis` is "at" or "wt". `balance` names an element that has no column
     and makes up the rest to 100%. `decimal` is "." or ",", for tables that leave it open.
     """
-    file = Path(path)
-    try:
-        check_file_size(file.stat().st_size, file.name)
-        content = file.read_bytes()
-    except OSError as error:
-        raise MatsimError(f"{quoted(file, 200)}: {error.strerror}. Check the path.") from None
-    cells = read_cells(content, file.name, sheet)
+    cells = read_cells(read_file(path), Path(path).name, sheet)
     return interpret(cells, composition=composition, basis=basis, balance=balance, decimal=decimal)
 
 

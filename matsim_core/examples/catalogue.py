@@ -12,6 +12,7 @@ from matsim_core.alloys.elements import LANTHANIDES
 from matsim_core.alloys.table import interpret
 from matsim_core.common.errors import MatsimError
 from matsim_core.examples import published, simulated
+from matsim_core.examples.origin import SIMULATED, Origin, credit
 from matsim_core.tables.layout import Cells, read_cells
 
 _PAPER_ELEMENTS = "Ag Cd Co Cr Cu Fe Mn Mo Ni Pd Rh Ru Tc Zn".split()
@@ -23,7 +24,7 @@ class Example:
     about: str
     load: Callable[[], Cells]
     recipe: Recipe
-    credit: str | None = None  # None for simulated data
+    origin: Origin = SIMULATED
 
 
 def _simulated(frame: pd.DataFrame) -> Cells:
@@ -106,28 +107,28 @@ EXAMPLES = {
         "Calculated Curie temperature and magnetization of equiatomic bcc quaternaries.",
         _quaternaries,
         Recipe("Tc (K)"),
-        "Fukushima et al. 2022, via H. Kino (MIT licence)",
+        credit("Fukushima et al. 2022, via H. Kino (MIT licence)"),
     ),
     "binaries": Example(
         "Rare-earth binaries",
         "Measured Curie temperatures of a lanthanide with Mn, Fe, Co or Ni.",
         _binaries,
         Recipe("Tc (K)", merge_repeats=True),
-        "Nelson and Sanvito, via msg-byu (MIT licence)",
+        credit("Nelson and Sanvito, via msg-byu (MIT licence)"),
     ),
     "heuslers": Example(
         "Heusler compounds",
         "Calculated Curie or Néel temperatures of 1,000 Heusler compounds.",
         _heuslers,
         Recipe("Tc (K)"),
-        "NIMS DXMag HeuslerDB (MIT licence)",
+        credit("NIMS DXMag HeuslerDB (MIT licence)"),
     ),
     "multi-principal": Example(
         "Multi-principal-element alloys",
         "Measured hardness and strength, with processing route and test temperature.",
         _multi_principal,
         Recipe("Hardness (HV)", columns=("Processing method",), merge_repeats=True),
-        "Borg et al. 2020 (Apache-2.0 licence)",
+        credit("Borg et al. 2020 (Apache-2.0 licence)"),
     ),
 }
 

@@ -1,23 +1,18 @@
 """The matrix of masses, with its dendrogram and a strip of group colours."""
 
-import base64
-import io
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from PIL import Image
-from plotly.colors import hex_to_rgb, sequential
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.common.words import quantity
+from matsim_core.figures.raster import MAX_CELLS, matrix_image
 from matsim_core.figures.style import GREY, HIGHLIGHT, colour, new_figure, plain
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.similarity.ordering import Ordering, Window
 from matsim_core.similarity.summary import noun
 
-# Past this side a browser draws an image much faster than cells.
-_MAX_CELLS = 300
 # A heatmap reports no clicks, so a grid of invisible points lies on top of it.
 _MAX_HOVER_POINTS = 36
 _MAX_NAMES = 30
@@ -62,8 +57,11 @@ def mass_heatmap(
     if min(values.shape) > _MAX_NAMES:
         # With set margins, plotly lays the figure out once instead of three times.
         figure.layout.margin = {"l": 42, "r": 72, "t": 28, "b": 48, "autoexpand": False}
-    if max(values.shape) > _MAX_CELLS:
-        figure.add_layout_image(_image(values, window))
+    if max(values.shape) > MAX_CELLS:
+        (top, bottom), (left, right) = window.rows, window.columns
+        figure.add_layout_image(
+            matrix_image(values, (left - 0.5, right - 0.5), (top - 0.5, bottom - 0.5))
+        )
     else:
         cells = {"x": across, "y": down, "z": values.astype(np.float32)}
         figure.add_heatmap(**cells, coloraxis="coloraxis", hoverinfo="skip")
@@ -89,27 +87,6 @@ def _ticks(
         return axis | {"title": {"text": title}}
     names = [plain(dataset.names[row][:24]) for row in ordering.order[places]]
     return axis | {"tickvals": places, "ticktext": names, "tickfont": {"size": 10}}
-
-
-def _image(values: np.ndarray, window: Window) -> dict[str, Any]:
-    stops = np.array([hex_to_rgb(stop) for stop in sequential.Viridis])
-    at = np.linspace(0, len(stops) - 1, 256)
-    palette = np.array([np.interp(at, np.arange(len(stops)), channel) for channel in stops.T]).T
-    picture = Image.fromarray((255 * values).round().astype(np.uint8))
-    picture.putpalette(palette.round().astype(np.uint8).tobytes())
-    picture.save(file := io.BytesIO(), "PNG", compress_level=1)
-    (top, bottom), (left, right) = window.rows, window.columns
-    return {
-        "source": "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
-        "xref": "x",
-        "yref": "y",
-        "x": left - 0.5,
-        "y": top - 0.5,
-        "sizex": right - left,
-        "sizey": bottom - top,
-        "sizing": "stretch",
-        "layer": "below",
-    }
 
 
 def _hover_grid(

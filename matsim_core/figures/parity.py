@@ -11,6 +11,7 @@ from matsim_core.figures.style import (
     ACCENT,
     CONTRAST,
     GREY,
+    diagonal,
     group_marker,
     new_figure,
     plain,
@@ -30,12 +31,6 @@ def _scores(parity: Parity, unit: str | None) -> str:
         else ", R² < −1"
     )
     return plain(f"MAE {quantity(parity.mae, unit)}{r2}")
-
-
-def _diagonal(observed: np.ndarray) -> go.Scatter:
-    ends = [observed.min(), observed.max()]
-    line = {"color": GREY, "width": 1, "dash": "dash"}
-    return go.Scatter(x=ends, y=ends, mode="lines", line=line, hoverinfo="skip", showlegend=False)
 
 
 def _selected(parity: Parity, selected: np.ndarray) -> go.Scatter:
@@ -62,7 +57,7 @@ def parity_grid_figure(dataset: Dataset, grid: ParityGrid, *, selected: np.ndarr
         for j, (label, cell) in enumerate(zip(grid.labels, row, strict=True), start=1):
             marker = group_marker(label) | {"size": 5}
             points = row_points(dataset, cell.rows, cell.observed, cell.predicted, marker)
-            figure.add_traces([_diagonal(dataset.y), points, _selected(cell, selected)], i, j)
+            figure.add_traces([diagonal(dataset.y), points, _selected(cell, selected)], i, j)
         name, label_text = label_name(grid.labels[i - 1]), plain(dataset.label)
         figure.update_yaxes(title=f"<b>Model of {name}</b><br>predicted {label_text}", row=i, col=1)
         figure.update_xaxes(title=f"<b>{name}</b>: observed {label_text}", row=size, col=i)
@@ -73,7 +68,7 @@ def hold_out_figure(dataset: Dataset, result: ElementHoldOut, *, selected: np.nd
     """Parity without the element, and its alloys' errors with and without it in training."""
     element, label = result.element, plain(dataset.label)
     figure = make_subplots(1, 2, figure=new_figure(440, barmode="overlay"), horizontal_spacing=0.1)
-    figure.add_trace(_diagonal(dataset.y), 1, 1)
+    figure.add_trace(diagonal(dataset.y), 1, 1)
     unseen, seen = f"With {element}, never seen", f"With {element}, other {element} alloys seen"
     for parity, name, fill in (
         (result.others, f"Without {element}", GREY),

@@ -22,7 +22,7 @@ _MAX_VECTOR_POINTS = 3_000
 
 
 def colour(label: int) -> str:
-    special = {OUTLIER: "#E69F00", UNASSIGNED: GREY}
+    special = {OUTLIER: "#C9B400", UNASSIGNED: GREY}
     return special.get(label, _GROUP_COLOURS[label % len(_GROUP_COLOURS)])
 
 
@@ -62,6 +62,29 @@ def with_origin(figure: go.Figure, origin: str) -> go.Figure:
     return figure
 
 
+def points(
+    x: np.ndarray,
+    y: np.ndarray,
+    ids: np.ndarray,
+    hover: list[str],
+    marker: dict[str, Any],
+    *,
+    many: bool = False,
+    **trace: Any,
+) -> go.Scatter | go.Scattergl:
+    """Points that can be selected: `customdata` is each one's id."""
+    return (go.Scattergl if many else go.Scatter)(
+        x=np.asarray(x, float),
+        y=np.asarray(y, float),
+        mode="markers",
+        marker={"size": 4 if many else 7, "opacity": 0.8} | marker,
+        customdata=ids.tolist(),
+        hovertext=hover,
+        hoverinfo="text",
+        **trace,
+    )
+
+
 def row_points(
     dataset: Dataset,
     rows: np.ndarray,
@@ -70,23 +93,19 @@ def row_points(
     marker: dict[str, Any],
     **trace: Any,
 ) -> go.Scatter | go.Scattergl:
-    """One point for each of `rows`. Hover names the alloy, and `customdata` is its id."""
+    """One point for each of `rows`. Hover names the alloy and gives its target."""
+    hover = [
+        f"<b>{plain(dataset.names[row])}</b><br>"
+        + plain(f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, 4)}")
+        for row in rows
+    ]
     many = len(dataset.y) > _MAX_VECTOR_POINTS
-    target = plain(dataset.target)
-    return (go.Scattergl if many else go.Scatter)(
-        x=np.asarray(x, np.float32),
-        y=np.asarray(y, np.float32),
-        mode="markers",
-        marker={"size": 4 if many else 7, "opacity": 0.8} | marker,
-        customdata=dataset.ids[rows].tolist(),
-        hovertext=[
-            f"<b>{plain(dataset.names[row])}</b><br>{target}: "
-            + plain(quantity(dataset.y[row], dataset.unit, 4))
-            for row in rows
-        ],
-        hoverinfo="text",
-        **trace,
-    )
+    return points(x, y, dataset.ids[rows], hover, marker, many=many, **trace)
+
+
+def diagonal(values: np.ndarray) -> go.Scatter:
+    ends, line = [values.min(), values.max()], {"color": GREY, "width": 1, "dash": "dash"}
+    return go.Scatter(x=ends, y=ends, mode="lines", line=line, hoverinfo="skip", showlegend=False)
 
 
 def rings(x: np.ndarray, y: np.ndarray, **trace: Any) -> go.Scatter:

@@ -34,7 +34,7 @@ def headline(dataset: Dataset, grouping: Grouping) -> str:
         text = f"{count} different rules for {dataset.target} hold for {share} of the {rows}"
     if outliers := len(grouping.outliers):
         text += f"; {outliers:,} {'is' if outliers == 1 else 'are'} unlike all others"
-    if grouping.width.max(initial=0) > _LOOSE * dataset.y.std():
+    if count and grouping.width.max() > _LOOSE * dataset.y[grouping.labels >= 0].std():
         width = quantity(grouping.width.max(), dataset.unit, 2)
         text += f". The fit is loose (±{width}), so more rules could hide in it"
     return text + "."
@@ -152,9 +152,9 @@ def group_table(dataset: Dataset, grouping: Grouping) -> pd.DataFrame:
         "Also in": [", ".join(map(label_name, np.flatnonzero(row).tolist())) for row in also],
         **{f"Similarity to {label_name(k)}": s for k, s in enumerate(grouping.similarity.T)},
     }
-    table = pd.DataFrame(columns, index=dataset.ids)
-    table.insert(1, dataset.label + " " * (dataset.label in table), dataset.y)
-    return table
+    table = pd.DataFrame(columns | {"Row in the file": dataset.source_rows}, index=dataset.ids)
+    target = pd.Series(dataset.y, dataset.ids, name=dataset.label)
+    return side_by_side(table["Name"], target, table, dataset.others[list(dataset.conditions)])
 
 
 def element_shares(dataset: Dataset, grouping: Grouping) -> pd.DataFrame:

@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import PurePath
+from os import PathLike
+from pathlib import Path, PurePath
 
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
@@ -23,12 +24,13 @@ from matsim_core.common.limits import (
     MAX_UNPACKED_MB,
 )
 
-TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".tab")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 ALIGNED, SPACES = r"\s{2,}|\t", r"\s+"
 # In order of preference: the earlier ones are less likely to stand inside a cell.
 _SEPARATORS = ("\t", ";", "|", ",", ALIGNED, SPACES)
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# Damaged, locked by a password, or packed by a method that Python lacks.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError)
 _REMEDY = "Save the table as CSV or as an Excel workbook."
 
 
@@ -45,16 +47,36 @@ class Grid:
 def read_grid(content: bytes, name: str, sheet: str | int | None = None) -> Grid:
     check_file_size(len(content), name)
     # Content decides, not the ending: instruments write text into ".xls" files.
-    if content.startswith((_ZIP, _OLE)):
+    if is_workbook(content):
         return _read_workbook(content, name, sheet)
-    ending = PurePath(name).suffix.lower()
+    text = decode(content)
+    if text is None or re.match(r"\s*(%PDF|<[?!h]|\{\s*\"|\[\s*\{)", text):
+        damaged = PurePath(name).suffix.lower() in WORKBOOK_ENDINGS
+        raise MatsimError(
+            f"{quoted(name)} is {'a damaged workbook' if damaged else 'not a table'}. {_REMEDY}"
+        )
+    return _read_text(text, name)
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((_ZIP, _OLE))
+
+
+def decode(content: bytes) -> str | None:
+    """The text, or None if the file is binary."""
     # charset-normalizer alone takes short UTF-8 tables with a ° or a ₂ for Chinese; through this
     # call it is asked only about files that are neither UTF-8, UTF-16 nor Windows-1252.
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if re.search(r"[\0-\x08]", text) or re.match(r"\s*(%PDF|<[?!h]|\{\s*\"|\[\s*\{)", text):
-        kind = "a damaged workbook" if ending in WORKBOOK_ENDINGS else "not a table"
-        raise MatsimError(f"{quoted(name)} is {kind}. {_REMEDY}")
-    return _read_text(text.rstrip("\x1a"), name)
+    return None if re.search(r"[\0-\x08]", text) else text.rstrip("\x1a")
+
+
+def read_file(path: str | PathLike[str]) -> bytes:
+    file = Path(path)
+    try:
+        check_file_size(file.stat().st_size, file.name)
+        return file.read_bytes()
+    except OSError as error:
+        raise MatsimError(f"{quoted(file, 200)}: {error.strerror}. Check the path.") from None
 
 
 def check_file_size(size: int, name: str) -> None:
@@ -141,19 +163,23 @@ def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
         else:
             candidate = str(sheet or sheets[0])
             cells = _sheet_cells(workbook, candidate, name)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, IndexError):
+    except (CalamineError, *ZIP_ERRORS, IndexError):
         raise MatsimError(
             f"{quoted(name)} is not a workbook, or it is damaged or locked by a password. {_REMEDY}"
         ) from None
     return Grid([[_cell_text(cell) for cell in row] for row in cells], None, candidate, sheets)
 
 
-def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+def check_unpacked_size(archive: zipfile.ZipFile, name: str) -> None:
     if sum(part.file_size for part in archive.filelist) > MAX_UNPACKED_MB * 2**20:
         raise MatsimError(
             f"{quoted(name)} unpacks to more than the limit of {MAX_UNPACKED_MB} MB. "
-            "Copy the sheet that you need into a new workbook."
+            "Make a smaller file that holds only what you need."
         )
+
+
+def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+    check_unpacked_size(archive, name)
     # calamine allocates the whole rectangle around a sheet's cells: one stray value in a far
     # corner would take all memory. Cells without a value, such as formatted ones, don't count.
     for part in archive.namelist():

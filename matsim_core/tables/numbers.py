@@ -12,6 +12,7 @@ from matsim_core.common.errors import MatsimError, quoted
 
 ZERO_CELSIUS = 273.15
 _PREFIXES = {"G": 1e9, "M": 1e6, "k": 1e3, "": 1.0, "m": 1e-3, "μ": 1e-6, "n": 1e-9}
+_SI = {"Oe": ("A/m", 1000 / (4 * math.pi)), "G": ("T", 1e-4)}
 _PREFIXED = "T|Oe|G|A/m|Pa|eV|m|s|Hz|J/m3"
 UNIT = (
     rf"K|°\s?[CF]|(?:[GMkmμn]?(?:{_PREFIXED}))|(?:at|wt|mol)\.?\s?%|%|Å|HV|h|min|μB"
@@ -75,9 +76,14 @@ def convert(value: float, unit: str, to: str) -> float | None:
     if unit in kelvin and to in kelvin:
         return (value * kelvin[unit][0] + kelvin[unit][1] - kelvin[to][1]) / kelvin[to][0]
     given, wanted = (re.fullmatch(rf"([GMkmμn]?)({_PREFIXED})", name) for name in (unit, to))
-    if given and wanted and given[2] == wanted[2]:
-        return value * _PREFIXES[given[1]] / _PREFIXES[wanted[1]]
-    return None
+    if not (given and wanted):
+        return None
+    (base, factor), (wanted_base, wanted_factor) = (
+        _SI.get(m[2], (m[2], 1.0)) for m in (given, wanted)
+    )
+    if base != wanted_base:
+        return None
+    return value * _PREFIXES[given[1]] * factor / (_PREFIXES[wanted[1]] * wanted_factor)
 
 
 def decimal_marks(cells: pd.Series) -> Counter[str]:
@@ -136,6 +142,9 @@ def read_numbers(
     ):
         return None
 
+    # Where thousands are written without commas, a rare "486,498" is a list.
+    commas = sum(others[cell] for cell in matches if "," in cell)
+    ungrouped = int(cells.str.match(r"\d{4}").sum())
     read: dict[str, float] = {}
     faults: dict[str, str] = {}
     kinds: Counter[str] = Counter()
@@ -144,6 +153,9 @@ def read_numbers(
             faults[cell] = "is a limit, not a value" if _BOUND.match(cell) else "is not one number"
             continue
         match = matches[cell]
+        if decimal == "." and "," in cell and commas * 10 < ungrouped:
+            faults[cell] = "may be two values"
+            continue
         value = _value(match, decimal, header)
         own_unit = _unit(match)
         converted = convert(value, own_unit, unit) if own_unit and unit else value
@@ -164,7 +176,7 @@ def read_numbers(
     problems = {
         int(i): f"{quoted(c)} {faults[c]}" for i, c in zip(bad, cells.iloc[bad], strict=True)
     }
-    kinds["cells hold no single number, and count as empty"] = len(problems)
+    kinds["cells hold no single number in the column's unit, and count as empty"] = len(problems)
     notes = [f"{count:,} {kind}" for kind, count in kinds.items() if count]
     if units and plain.any() and not header_unit(header):
         notes.append(f"numbers without a unit are taken to be in {unit}")

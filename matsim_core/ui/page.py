@@ -6,13 +6,14 @@ from contextlib import contextmanager, suppress
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
 
-from matsim_core.ui import ROOT, jobs
+from matsim_core.ui import ROOT, jobs, selection
 from matsim_core.ui.warm_up import warm_up
 
 PAGES = {
     "Home": ("app.py", ":material/home:"),
     "Data": ("pages/1_Data.py", ":material/table:"),
     "Similarity": ("pages/2_Similarity.py", ":material/grain:"),
+    "XRD": ("pages/5_XRD.py", ":material/ssid_chart:"),
 }
 
 
@@ -23,7 +24,7 @@ def link(name: str, label: str | None = None) -> None:
 
 
 @contextmanager
-def page(name: str) -> Iterator[None]:
+def page(name: str, selecting: str = "rows") -> Iterator[None]:
     icon = str(ROOT / "assets" / "icon.svg")
     title = "MatSim" if name == "Home" else f"{name} · MatSim"
     st.set_page_config(title, icon, layout="wide", initial_sidebar_state=230)
@@ -32,6 +33,7 @@ def page(name: str) -> Iterator[None]:
         st.logo(icon)
         for other in PAGES:
             link(other)
+    selection.use(selecting)
     jobs.begin_page()
     yield
     with st.sidebar:

@@ -6,20 +6,27 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from matsim_core.alloys.dataset import Dataset
+
+def use(kind: str) -> None:
+    """Say what this page selects: "rows" of the table, or "patterns"."""
+    st.session_state["selecting"] = kind
+
+
+def _key() -> str:
+    return f"selected {st.session_state.get('selecting', 'rows')}"
 
 
 def ids() -> tuple[int, ...]:
-    chosen: tuple[int, ...] = st.session_state.get("selection", ())
+    chosen: tuple[int, ...] = st.session_state.get(_key(), ())
     return chosen
 
 
 def select(chosen: Iterable[int] = ()) -> None:
-    st.session_state["selection"] = tuple(dict.fromkeys(map(int, chosen)))
+    st.session_state[_key()] = tuple(dict.fromkeys(map(int, chosen)))
 
 
-def flags(dataset: Dataset) -> np.ndarray:
-    return np.isin(dataset.ids, ids())
+def flags(among: np.ndarray) -> np.ndarray:
+    return np.isin(among, ids())
 
 
 def from_points(event: Any) -> None:

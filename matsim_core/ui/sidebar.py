@@ -1,23 +1,31 @@
-"""What the sidebar says on every page that shows the table."""
+"""What the sidebar says about the data that a page shows."""
 
+import numpy as np
 import streamlit as st
 
 from matsim_core.common.words import counted
+from matsim_core.examples.origin import Origin
 from matsim_core.ui import selection, workspace
-from matsim_core.ui.widgets import literal
+from matsim_core.ui.widgets import label_figures, literal
 
 
 def table_in_use() -> None:
     current = workspace.active()
     dataset = current.dataset
+    size = f"{counted(len(dataset.y), 'row')} · {dataset.label}"
+    data_in_use("Table in use", current.title, size, current.origin, dataset.ids)
+
+
+def data_in_use(kind: str, title: str, size: str, origin: Origin, ids: np.ndarray) -> None:
+    label_figures(origin)
     with st.sidebar:
         with st.container(border=True, gap="xsmall"):
-            st.caption("Table in use")
-            st.markdown(f"**{literal(current.title)}**")
-            st.caption(literal(f"{counted(len(dataset.y), 'row')} · {dataset.label}"))
-            if current.origin:
-                st.caption(literal(current.origin))
-        if count := int(selection.flags(dataset).sum()):
+            st.caption(kind)
+            st.markdown(f"**{literal(title)}**")
+            st.caption(literal(size))
+            if origin.text:
+                st.caption(literal(origin.text))
+        if count := int(selection.flags(ids).sum()):
             st.button(
                 f"Clear {count:,} selected", on_click=selection.select, icon=":material/deselect:"
             )

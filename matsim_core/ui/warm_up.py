@@ -11,6 +11,11 @@ def warm_up() -> None:
 
 
 def _load() -> None:
-    import_module("matsim_core.similarity.compile").compile_kernels()
-    for module in ("matsim_core.ui.similarity.checks", "openTSNE", "sklearn.mixture"):
+    import_module("matsim_core.compile").compile_kernels()
+    for module in (
+        "matsim_core.ui.similarity.checks",
+        "matsim_core.ui.xrd.clusters",
+        "openTSNE",
+        "sklearn.mixture",
+    ):
         import_module(module)

@@ -10,9 +10,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.examples.origin import Origin
 from matsim_core.figures.style import with_origin
 from matsim_core.tables.export import to_csv
-from matsim_core.ui import selection, workspace
+from matsim_core.ui import selection
 
 
 def literal(text: object) -> str:
@@ -41,8 +42,18 @@ def placeholder(text: str, height: int) -> None:
     st.container(height=height, **centred).caption(text, width="content")
 
 
+def label_figures(origin: Origin) -> None:
+    """Say where this page's data is from. Its figures and downloads then carry that."""
+    st.session_state["origin"] = origin
+
+
+def _origin() -> Origin:
+    origin: Origin = st.session_state["origin"]
+    return origin
+
+
 def _file_name(name: str) -> str:
-    return f"matsim-{'simulated-' * workspace.active().simulated}{name}"
+    return f"matsim-{'simulated-' * _origin().simulated}{name}"
 
 
 def csv_button(label: str, name: str, numbers: Callable[[], pd.DataFrame], **style: Any) -> None:
@@ -76,7 +87,7 @@ def chart(
         selecting["on_select"] = lambda: on_select(st.session_state[name]["selection"])
         selecting["selection_mode"] = ["points", "box", *["lasso"] * lasso]
     st.plotly_chart(
-        with_origin(figure, workspace.active().origin),
+        with_origin(figure, _origin().text),
         key=name,
         alt=sentence,
         config={"toImageButtonOptions": saving, "modeBarButtonsToRemove": ["zoomIn", "zoomOut"]},
@@ -109,3 +120,12 @@ def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
         selection_default={"selection": {"rows": ticks}},
         **options,
     )
+
+
+def lazy_tabs(views: dict[str, Callable[[], None]], key: str) -> None:
+    """Tabs of which only the open one computes."""
+    tabs = st.tabs(list(views), key=key, on_change="rerun")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab, errors_shown():
+                view()

@@ -13,6 +13,7 @@ from matsim_core.alloys.dataset import Dataset, Recipe, prepare
 from matsim_core.alloys.table import Table, interpret
 from matsim_core.common.records import digest
 from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES, Example
+from matsim_core.examples.origin import Origin
 from matsim_core.tables.layout import Cells, read_cells
 from matsim_core.ui import selection
 from matsim_core.ui.cache import cached
@@ -45,15 +46,8 @@ class Draft:
         return cached(self.key, lambda: prepare(self.table, self.recipe))
 
     @property
-    def simulated(self) -> bool:
-        return self.example is not None and self.example.credit is None
-
-    @property
-    def origin(self) -> str:
-        """The label or credit that goes wherever the data shows."""
-        if self.simulated:
-            return "Simulated data, not real materials."
-        return f"Data: {self.example.credit}." if self.example else ""
+    def origin(self) -> Origin:
+        return self.example.origin if self.example else Origin()
 
 
 def active() -> Draft:

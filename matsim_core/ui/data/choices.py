@@ -8,6 +8,7 @@ import streamlit as st
 from matsim_core.alloys.dataset import CONVERSIONS, ColumnFilter, Recipe
 from matsim_core.alloys.descriptors import categories, is_rare_earth_binary
 from matsim_core.alloys.roles import (
+    may_be_temperature,
     numeric_columns,
     suggest_conditions,
     suggest_descriptors,
@@ -52,6 +53,7 @@ def choose_recipe(table: Table) -> Recipe:
 
 def _scale(table: Table, target: str) -> dict[str, Any]:
     unit = table.values.units.get(target)
+    unit = unit or (None if may_be_temperature(target) else "")
     conversions = [name for name, (given, _, _) in CONVERSIONS.items() if unit in (None, given)]
     with st.container(horizontal=True, vertical_alignment="center"):
         logarithm = st.toggle(

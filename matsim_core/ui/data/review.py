@@ -1,5 +1,6 @@
 """What was read: pictures, notes, the rows in use and the rows left out."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -12,11 +13,12 @@ from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import selection, workspace
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.page import link
-from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+from matsim_core.ui.widgets import chart, csv_button, label_figures, literal, row_table
 
 
 def overview(table: Table, dataset: Dataset) -> None:
     draft, rows = workspace.draft(), len(dataset.y)
+    label_figures(draft.origin)
     text = f"{rows:,} of {counted(len(table.frame), 'row')} are in use"
     derived = "" if dataset.descriptor_set == "own" else f"the {SETS[dataset.descriptor_set]}"
     text += f", described by {listed([*filter(None, [derived]), *(draft.recipe.columns or ())])}."
@@ -25,7 +27,7 @@ def overview(table: Table, dataset: Dataset) -> None:
         text += f" Repeats of an earlier row: {dataset.repeats:,}; they {merged}."
     if len(dataset.left_out):
         text += " The tab “Left out” below gives the reason for each other row."
-    st.markdown(f"**{literal(draft.title)}:** {literal(text)} {literal(draft.origin)}")
+    st.markdown(f"**{literal(draft.title)}:** {literal(text)} {literal(draft.origin.text)}")
     if rows > MAX_SIMILARITY_ROWS:
         st.warning(
             f"Similarity compares at most {MAX_SIMILARITY_ROWS:,} rows. "
@@ -41,8 +43,16 @@ def overview(table: Table, dataset: Dataset) -> None:
         sentence += (
             f"; {percent(share)} of the values are exactly {quantity(y.mode()[0], dataset.unit)}"
         )
+    low, high = y.quantile([0.05, 0.95])
+    wild = np.flatnonzero(((y - y.median()).abs() > 10 * (high - low)) & (high > low))
+    if len(wild):
+        rows_named = listed([str(row) for row in dataset.source_rows[wild[:5]]])
+        st.warning(
+            f"{counted(len(wild), 'value')} of the target, such as in row {rows_named}, lie far "
+            "outside the rest. Check them, filter them out, or use the logarithm."
+        )
     chart(
-        target_histogram(dataset, selection.flags(dataset)),
+        target_histogram(dataset, selection.flags(dataset.ids)),
         "target",
         sentence + ".",
         lambda: pd.DataFrame({"Name": dataset.names, dataset.label: dataset.y}),
@@ -105,7 +115,7 @@ def _preview(table: Table, dataset: Dataset) -> None:
     shares = (100 * fractions).round(3).add_suffix(" (at.%)")
     target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
     frame = _named(table, dataset, target, dataset.others, shares)
-    selected = selection.flags(dataset)
+    selected = selection.flags(dataset.ids)
     only = selected.any() and st.toggle("Only the selected rows", key="only selected")
     row_table((frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS), "preview", height=350)
     csv_button("Download the table as read", "table", lambda: frame)

@@ -1,27 +1,12 @@
 """Bringing a table in: upload, paste or example."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
-from matsim_core.common.errors import MatsimError
 from matsim_core.examples.catalogue import EXAMPLES
 from matsim_core.ui import workspace
+from matsim_core.ui.loading import attempt, pick_example, show_failure
 from matsim_core.ui.page import PAGES
-from matsim_core.ui.widgets import errors_shown, literal, show_error
-
-
-def attempt(load: Callable[[], None]) -> None:
-    """Load in a widget's callback. A failure waits for `show_failure`."""
-    try:
-        load()
-    except MatsimError as error:
-        st.session_state["load failure"] = f"{error} The table in use has not changed."
-
-
-def show_failure() -> None:
-    if failure := st.session_state.pop("load failure", None):
-        show_error(failure)
+from matsim_core.ui.widgets import errors_shown, literal
 
 
 def open_example(key: str, page: str) -> None:
@@ -32,27 +17,7 @@ def open_example(key: str, page: str) -> None:
 
 
 def example_picker() -> None:
-    current = workspace.draft().example
-    keys = list(EXAMPLES)
-    # A new key after each attempt, so that the box never names an example that failed to load.
-    tries = st.session_state.get("example tries", 0)
-    key = f"example {workspace.draft().token} {tries}"
-
-    def load() -> None:
-        st.session_state["example tries"] = tries + 1
-        attempt(lambda: workspace.load_example(st.session_state[key]))
-
-    st.selectbox(
-        "Example",
-        keys,
-        index=next((i for i, k in enumerate(keys) if EXAMPLES[k] is current), None),
-        format_func=lambda k: EXAMPLES[k].title + (" (published)" if EXAMPLES[k].credit else ""),
-        key=key,
-        on_change=load,
-        required=True,
-        placeholder="Or pick an example",
-        label_visibility="collapsed",
-    )
+    pick_example(EXAMPLES, workspace.draft().example, workspace.load_example)
 
 
 def source_tabs() -> None:

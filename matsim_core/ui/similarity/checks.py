@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
+from matsim_core.alloys.roles import is_label
 from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
 from matsim_core.common.words import listed, number, percent, quantity
@@ -19,12 +20,12 @@ from matsim_core.similarity import summary
 from matsim_core.similarity.checks import FOLDS, hold_out_element, parity_grid
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import jobs, selection
+from matsim_core.ui import selection
+from matsim_core.ui.loading import in_background
 from matsim_core.ui.similarity import groups
 from matsim_core.ui.similarity.controls import choose_shade
-from matsim_core.ui.widgets import chart, placeholder, show_error
+from matsim_core.ui.widgets import chart, lazy_tabs
 
-Result = TypeVar("Result")
 _MAX_PIE_ELEMENTS = 20
 
 
@@ -39,22 +40,7 @@ def tabs(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
         views["Elements"] = lambda: _element_shares(dataset, grouping)
         views["Element pairs"] = lambda: _element_pairs(dataset, grouping)
         views["Hold out an element"] = lambda: _hold_out(dataset, data_key)
-    for tab, view in zip(
-        st.tabs(list(views), key="check", on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                view()
-
-
-def _in_background(name: str, key: str, scope: str, compute: Callable[[], Result]) -> Result | None:
-    status = jobs.run(name, key, jobs.once(compute), scope=scope, finish_first=True)
-    if status.error:
-        show_error(status.error)
-        return None
-    if status.value is None:
-        placeholder("Cross-validating…", 440)
-    return status.value
+    lazy_tabs(views, "check")
 
 
 def _parity_rows(dataset: Dataset, parities: dict[str, Parity]) -> pd.DataFrame:
@@ -73,7 +59,7 @@ def _parity_rows(dataset: Dataset, parities: dict[str, Parity]) -> pd.DataFrame:
 
 def _parity_grid(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
     key = digest("parity grid", data_key, grouping.labels)
-    grid = _in_background("parity grid", key, data_key, lambda: parity_grid(dataset, grouping))
+    grid = in_background("parity grid", key, lambda: parity_grid(dataset, grouping), scope=data_key)
     if grid is None:
         return
     real = [i for i, label in enumerate(grid.labels) if label >= 0]
@@ -96,7 +82,7 @@ def _parity_grid(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
         for trained, row in zip(grid.labels, grid.cells, strict=True)
         for tested, cell in zip(grid.labels, row, strict=True)
     }
-    figure = parity_grid_figure(dataset, grid, selected=selection.flags(dataset))
+    figure = parity_grid_figure(dataset, grid, selected=selection.flags(dataset.ids))
     chart(figure, "parity-grid", sentence, lambda: _parity_rows(dataset, panels))
 
 
@@ -109,7 +95,7 @@ def _scatter(
     by_group = summary.group_correlations(x, y, grouping)
     parts = [f"{number(r, 2)} in {label_name(label)}" for label, r in by_group.items()]
     sentence = f"Pearson's r is {listed(parts)}." if parts else "No group varies in both."
-    figure = group_scatter(dataset, grouping, x, y, selected=selection.flags(dataset), **look)
+    figure = group_scatter(dataset, grouping, x, y, selected=selection.flags(dataset.ids), **look)
     names = summary.group_table(dataset, grouping)[["Name", "Group"]]
     chart(figure, name, sentence, lambda: pd.concat([names, x, y], axis=1))
 
@@ -131,6 +117,7 @@ def _trends(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
 
 def _two_properties(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
     measured = dataset.others.select_dtypes("number").dropna(axis=1, how="all")
+    measured = measured[[name for name in measured if not is_label(measured[name])]]
     columns = side_by_side(_target(dataset), measured, summary.plot_variables(dataset))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         across = st.selectbox("Across", list(columns), 1, key=f"across {data_key}", width=250)
@@ -186,7 +173,7 @@ def _hold_out(dataset: Dataset, data_key: str) -> None:
     index = int((share[elements] - 0.3).abs().argmin())
     element = st.selectbox("Element", elements, index, key=f"hold out {data_key}", width=200)
     key = digest("hold out", data_key, element)
-    result = _in_background("hold out", key, key, lambda: hold_out_element(dataset, element))
+    result = in_background("hold out", key, lambda: hold_out_element(dataset, element))
     if result is None:
         return
     unseen, seen = (quantity(parity.mae, dataset.unit) for parity in (result.unseen, result.seen))
@@ -200,5 +187,5 @@ def _hold_out(dataset: Dataset, data_key: str) -> None:
         f"With {element}, never seen": result.unseen,
         f"With {element}, others seen": result.seen,
     }
-    figure = hold_out_figure(dataset, result, selected=selection.flags(dataset))
+    figure = hold_out_figure(dataset, result, selected=selection.flags(dataset.ids))
     chart(figure, "hold-out", sentence, lambda: _parity_rows(dataset, panels))

@@ -45,12 +45,12 @@ def cards(dataset: Dataset, grouping: Grouping) -> None:
 
 
 def table(dataset: Dataset, grouping: Grouping) -> None:
-    frame, selected = group_table(dataset, grouping), selection.flags(dataset)
+    frame, selected = group_table(dataset, grouping), selection.flags(dataset.ids)
     with st.container(horizontal=True, vertical_alignment="center"):
         csv_button("Download the groups", "groups", lambda: frame)
         only = selected.any() and st.toggle("Only the selected rows", key="only selected")
     bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
-    bars = dict.fromkeys(frame.columns[4:], bar)
+    bars = dict.fromkeys(frame.filter(regex="^Similarity to Group"), bar)
     row_table(frame[selected] if only else frame, "groups", column_config=bars)
     st.caption(
         "In the groups' descriptions, a range holds the middle 90% of the values, and ± is the "
@@ -60,7 +60,7 @@ def table(dataset: Dataset, grouping: Grouping) -> None:
 
 def pair(dataset: Dataset, analysis: Analysis, rule: Rule) -> None:
     """Shown when exactly two rows are selected, by a click in the heatmap or in any other way."""
-    rows = np.flatnonzero(selection.flags(dataset))
+    rows = np.flatnonzero(selection.flags(dataset.ids))
     if len(rows) != 2:
         return
     evidence = pair_evidence(analysis.drawn.sources, rule, *rows)
@@ -77,7 +77,9 @@ def pair(dataset: Dataset, analysis: Analysis, rule: Rule) -> None:
         for side, row, name in zip(sides, rows, names, strict=True):
             value = f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, 4)}"
             group = label_name(analysis.grouping.labels[row])
-            side.markdown(f"**{literal(name)}**  \n{literal(value)}  \n{group}")
+            conditions = [f"{c}: {dataset.others[c].iloc[row]}" for c in dataset.conditions[:4]]
+            lines = [value, *conditions, f"{group}; row {dataset.source_rows[row]}"]
+            side.markdown("  \n".join([f"**{literal(name)}**", *map(literal, lines)]))
         with verdict:
             chart(
                 pair_figure(evidence),

@@ -62,7 +62,7 @@ def _matrix(
         window,
         values,
         mass=f"{mass} mass at α = {rule.alpha:g}",
-        selected=selection.flags(dataset),
+        selected=selection.flags(dataset.ids),
         dragmode="select" if st.session_state["drag"] else "pan",
         pickable=not moving,
     )
@@ -109,7 +109,7 @@ def alloy_map(dataset: Dataset, analysis: Analysis, status: jobs.Status[Layout])
         analysis.grouping,
         layout.points,
         layout.regions,
-        selected=selection.flags(dataset),
+        selected=selection.flags(dataset.ids),
         shade=shade,
     )
     sentence = f"Similar {noun(dataset)}s lie close"

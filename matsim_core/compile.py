@@ -4,13 +4,15 @@ import numpy as np
 
 from matsim_core.similarity.evidence import Rule, combine_evidence
 from matsim_core.similarity.sources import SourceFitter
+from matsim_core.xrd.dtw import dtw_distances
 
 
 def compile_kernels() -> None:
-    """One draw on a tiny table runs each of them."""
+    """Tiny inputs run each of them."""
     x = np.arange(8.0)
     fitter = SourceFitter(x[:, None], np.sin(x), n_components=1)
     combine_evidence(fitter.fit_draw(0.5, np.random.default_rng(0)), Rule())
+    dtw_distances([x, x], 1)  # equal rows run it in both precisions
 
 
 if __name__ == "__main__":

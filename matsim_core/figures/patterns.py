@@ -1,0 +1,97 @@
+"""Powder patterns as lines: stacked, overlaid and warped."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from matsim_core.figures.style import ACCENT, CONTRAST, GREY, new_figure, plain
+from matsim_core.xrd.alignment import Series
+from matsim_core.xrd.matching import Warping
+
+_MAX_POINTS = 150_000
+_MAX_TIES = 250
+
+
+def angle_title(wavelength: float | None) -> str:
+    return f"2θ (°) at λ = {wavelength:.5g} Å" if wavelength else "2θ (°)"
+
+
+def _line(
+    x: np.ndarray, y: np.ndarray, name: str, fill: str, lines: int = 3, **trace: Any
+) -> go.Scatter:
+    """Long lines are thinned to each stretch's lowest and highest point, so no peak is lost."""
+    size = 2 * len(x) * lines // _MAX_POINTS
+    if size > 2:
+        starts = np.arange(0, len(x) - size + 1, size)
+        stretches = y[: len(starts) * size].reshape(-1, size)
+        ends = np.sort([stretches.argmin(axis=1), stretches.argmax(axis=1)], axis=0)
+        keep = (starts + ends).T.ravel()
+        x, y = x[keep], y[keep]
+    return go.Scatter(
+        x=x.astype(np.float32),
+        y=y.astype(np.float32),
+        mode="lines",
+        line={"color": fill, "width": 1.2},
+        name=plain(name),
+        hovertemplate=f"{plain(name)}<br>%{{x:.3f}}°<extra></extra>",
+        **trace,
+    )
+
+
+def stacked_figure(
+    series: Series, rows: np.ndarray, colours: Sequence[str], height: int
+) -> go.Figure:
+    """The first of `rows` is at the top."""
+    figure = new_figure(
+        height,
+        angle_title(series.wavelength),
+        "Intensity (offset)",
+        dragmode="zoom",
+        showlegend=False,
+    )
+    gap = max(0.12, 2 / len(rows)) * 0.55 * np.ptp(series.intensities[rows], axis=1).max()
+    for place, (row, fill) in enumerate(zip(rows, colours, strict=True)):
+        y = series.intensities[row] - gap * place
+        figure.add_trace(_line(series.two_theta, y, series.names[row], fill, len(rows)))
+    return figure.update_yaxes(showticklabels=False, showgrid=False)
+
+
+def before_after_figure(raw: Series, prepared: Series, row: int) -> go.Figure:
+    figure = new_figure(460, angle_title(raw.wavelength), "After", dragmode="zoom")
+    figure.update_layout(yaxis_domain=[0, 0.47], yaxis2={"domain": [0.53, 1], "title": "Before"})
+    before = _line(raw.two_theta, raw.intensities[row], "As read", GREY, yaxis="y2")
+    return figure.add_traces(
+        [before, _line(prepared.two_theta, prepared.intensities[row], "Prepared", ACCENT)]
+    )
+
+
+def overlay_figure(
+    x: np.ndarray, pair: np.ndarray, names: Sequence[str], wavelength: float | None
+) -> go.Figure:
+    """Two patterns over one another, and their difference under them."""
+    figure = new_figure(420, angle_title(wavelength), "Intensity (scaled)", dragmode="zoom")
+    difference = pair[0] - pair[1]
+    below = pair.min() - difference.max() - 0.05 * np.ptp(pair)
+    return figure.add_traces(
+        [
+            _line(x, pair[0], names[0], ACCENT),
+            _line(x, pair[1], names[1], CONTRAST),
+            _line(x, difference + below, "Difference (offset)", GREY),
+        ]
+    )
+
+
+def warping_figure(warping: Warping, names: Sequence[str], wavelength: float | None) -> go.Figure:
+    """Thin lines tie the points that DTW has matched."""
+    figure = new_figure(440, angle_title(wavelength), "Intensity (offset)", dragmode="zoom")
+    x, (upper, lower) = warping.two_theta, warping.intensities
+    upper = upper + 1.1 * np.ptp(warping.intensities)
+    i, j = warping.path[:: 1 + len(warping.path) // _MAX_TIES].T
+    gap = np.full(len(i), np.nan)
+    ties = {"x": np.c_[x[i], x[j], gap].ravel(), "y": np.c_[upper[i], lower[j], gap].ravel()}
+    line = {"color": GREY, "width": 0.5}
+    figure.add_scatter(**ties, mode="lines", line=line, hoverinfo="skip", name="Matched points")
+    figure.add_traces([_line(x, upper, names[0], ACCENT), _line(x, lower, names[1], CONTRAST)])
+    return figure.update_yaxes(showticklabels=False, showgrid=False)

@@ -1,0 +1,45 @@
+"""One quantity of the samples against another, each point a pattern."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from matsim_core.figures.style import ACCENT, CONTRAST, diagonal, new_figure, plain, points, rings
+
+
+def sample_figure(
+    x: pd.Series,
+    y: pd.Series,
+    names: pd.Series,
+    *,
+    selected: np.ndarray,
+    marked: Mapping[str, np.ndarray] | None = None,
+    errors: np.ndarray | None = None,
+    parity: bool = False,
+    height: int = 400,
+) -> go.Figure:
+    """The series are named, and indexed by pattern id. `marked` names two kinds of points."""
+    figure = new_figure(height, str(x.name), str(y.name))
+    across, up = x.to_numpy(), y.to_numpy(float)
+    if parity:
+        figure.add_trace(diagonal(across))
+    looks = ({"color": ACCENT, "size": 9}, {"color": CONTRAST, "size": 11, "symbol": "diamond"})
+    for (name, rows), look in zip(
+        (marked or {"": np.ones(len(x), bool)}).items(), looks, strict=False
+    ):
+        hover = [
+            f"<b>{plain(n)}</b><br>{v:.6g}" for n, v in zip(names[rows], up[rows], strict=True)
+        ]
+        bars: dict[str, Any] = (
+            {} if errors is None else {"error_y": {"array": errors[rows], "thickness": 1}}
+        )
+        ids = x.index.to_numpy()[rows]
+        figure.add_trace(
+            points(
+                across[rows], up[rows], ids, hover, look, name=name, showlegend=bool(name), **bars
+            )
+        )
+    return figure.add_trace(rings(across[selected], up[selected]))

@@ -1,0 +1,125 @@
+"""Blocks of numbers in a text file, such as a measurement under a long header."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.tables.grid import decode, is_workbook, read_grid
+
+_NUMERIC_LINE = re.compile(r"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|(?i:nan|#?n/a))*+")
+_LABEL = re.compile(r'\s*("[^"]*"|[^\t;,]*[\t;,]|\S+\s)')
+_MIN_LINES, _MIN_WIDE = 2, 20
+_GAP = re.compile(r"(?i)nan|#?n/a|-|")
+
+
+@dataclass(frozen=True)
+class Block:
+    above: str  # all text since the last block
+    header: list[str]  # the columns' names, if the line above gives them
+    labels: list[str]  # the rows' names, in a wide table that has them
+    values: np.ndarray  # NaN in empty cells
+    counts: list[list[float]]  # short lines of numbers just above, such as the number of points
+    cut_short: bool  # the last line has fewer cells than the others
+
+
+def numeric_blocks(content: bytes, name: str) -> list[Block]:
+    """Each run of lines that hold only numbers. Empty lines and comments don't end a run."""
+    if is_workbook(content):
+        lines = ["\t".join(row) for row in read_grid(content, name).rows]
+    else:
+        lines = (decode(content) or "").replace("−", "-").splitlines()
+    blocks, above, labels, run = [], list[str](), list[str](), list[str]()
+    for line in [*lines, "end"]:
+        if not line.strip(' \t,;|"'):
+            continue
+        label, numbers = _split_label(line)
+        if numbers is not None:
+            labels.append(label)
+            run.append(numbers)
+            continue
+        if len(run) >= _MIN_LINES:
+            blocks.append(_block(above, labels, run, name))
+            above = []
+        else:
+            above += run
+        above.append(line)
+        labels, run = [], []
+    return blocks
+
+
+def _split_label(line: str) -> tuple[str, str | None]:
+    if _NUMERIC_LINE.fullmatch(line):
+        return "", line if re.search(r"\d", line) else None
+    label = _LABEL.match(line)
+    rest = line[label.end() :] if label else ""
+    wide = len(rest) > 2 * _MIN_WIDE and _NUMERIC_LINE.fullmatch(rest)
+    if label and wide and len(re.findall(r"[\d.]+", rest)) >= _MIN_WIDE:
+        return label[0].strip(' \t,;"'), rest.lstrip(",;\t")
+    return "", None
+
+
+def _separator(lines: list[str]) -> str | None:
+    """None stands for spaces. In `10,5 120` the comma is decimal; in `10.5, 120` it separates."""
+    sample = "\n".join(lines[len(lines) // 2 :][:20]).replace('"', " ")
+    if found := re.search(r"[;|]|\t(?!.*\d +[-\d])", sample):
+        return found[0]
+    return None if re.search(r"\d[ \t]+[-+\d]|\d , \d+,", sample) or "," not in sample else ","
+
+
+def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> Block:
+    separator, text = _separator(lines), "\n".join(lines)
+    if separator == "," and '"' in text:
+        text = re.sub(r'"([^"\n]*)"', lambda cell: cell[1].replace(",", "\0"), text)
+    comma = "\0" if separator == "," else ","
+    # Angles always have decimals, so a comma is the decimal mark unless points are.
+    if "." in text and re.search(rf"\d{comma}(\d\d?|\d{{4,}})\b", text):
+        text = re.sub(r"\.(?=\d{3}\b)", "", text)
+    decimal = "." if "." not in text or re.search(rf"\d{comma}(\d\d?|\d{{4,}})\b", text) else ""
+    text = text.replace(comma, decimal).replace('"', "")
+    rows = [line.rstrip(f" {separator}").split(separator) for line in text.split("\n")]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    width = max(width, len(rows[0])) if separator else width
+    first = next(i for i, row in enumerate(rows) if len(row) == width)
+    counts, rows = [_numbers([row], name)[0].tolist() for row in rows[:first]], rows[first:]
+    if any(len(row) > width or (not separator and len(row) < width) for row in rows[:-1]):
+        uneven = next(row for row in rows if len(row) != width)
+        raise MatsimError(
+            f"In {quoted(name)}, the line {quoted(' '.join(uneven))} has {len(uneven)} numbers "
+            f"where the others have {width}. Mend that line."
+        )
+    values = _numbers([(row + [""] * width)[:width] for row in rows], name)
+    used = ~np.isnan(values).all(axis=0)
+    header = next(filter(None, (_header(line, separator, width) for line in above[:-3:-1])), [])
+    return Block(
+        "\n".join(above),
+        [cell for cell, keep in zip(header, used, strict=False) if keep],
+        labels[first:] if any(labels) else [],
+        values[:, used],
+        counts,
+        len(rows[-1]) < width,
+    )
+
+
+def _numbers(rows: list[list[str]], name: str) -> np.ndarray:
+    try:
+        return np.array(rows, dtype=float)
+    except ValueError:
+        cells = [
+            ["nan" if _GAP.fullmatch(c.strip()) else c.replace(" ", "") for c in r] for r in rows
+        ]
+    try:
+        return np.array(cells, dtype=float)
+    except ValueError as error:
+        cell = str(error).rpartition(": ")[2].strip("'")
+        raise MatsimError(f"In {quoted(name)}, {quoted(cell)} is not a number. Mend it.") from None
+
+
+def _header(line: str, separator: str | None, width: int) -> list[str]:
+    """The line's cells, if it names each column. A line of units doesn't."""
+    cells = line.lstrip("#; ").rstrip(f" {separator}").split(separator)
+    names = [cell.strip(' "') for cell in cells]
+    units = all(re.fullmatch(r"(?i)[(\[]?(deg\w*|°|counts|cps|a\.u\.|-|)[)\]]?", n) for n in names)
+    return names if len(names) == width and not units else []

@@ -1,0 +1,144 @@
+"""The Identify tab: which reference an unknown pattern is."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from matsim_core.common.records import digest
+from matsim_core.common.words import counted, number, percent
+from matsim_core.figures.patterns import overlay_figure
+from matsim_core.figures.samples import sample_figure
+from matsim_core.tables.frame import side_by_side
+from matsim_core.ui.cache import cached
+from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+from matsim_core.ui.xrd import controls
+from matsim_core.ui.xrd.library import control, preset
+from matsim_core.ui.xrd.prepare import pattern_numbers, preparation
+from matsim_core.ui.xrd.stages import InUse
+from matsim_core.xrd.matching import (
+    Match,
+    composition_distances,
+    degenerate_pairs,
+    identify,
+    outranked,
+)
+
+
+def view(data: InUse) -> None:
+    series, series_key = data.prepared(preparation())
+    numbers = data.numbers
+    with st.container(horizontal=True, gap="medium"):
+        blank = numbers.filter(items=preset("composition", [])).isna().any(axis=1)
+        unknown = controls.choose_pattern("Unknown", "unknown", data, int(blank.argmax()))
+        measure, band = controls.choose_measure(series, series_key)
+        with st.popover("References"):
+            composition = numbers[controls.choose_composition(data)]
+            volume = controls.choose_column(
+                "Cell volume", "volume", list(numbers), "Finds degenerate references.", "volume"
+            )
+            tolerance = st.select_slider(
+                "Degenerate within (% of volume)",
+                [0.01, 0.02, 0.05, 0.1, 0.2, 0.5],
+                0.05,
+                **control("within"),
+            )
+            energy = controls.choose_column(
+                "Prune by formation energy",
+                "energy",
+                list(numbers),
+                "Of two degenerate references, the one of higher energy is dropped.",
+            )
+    usable = composition.notna().all(axis=1).to_numpy()
+    degenerate = pruned = np.zeros(len(usable), bool)
+    if volume and composition.shape[1]:
+        pairs = degenerate_pairs(
+            numbers[volume].to_numpy(), composition.to_numpy(), tolerance / 100
+        )
+        pairs[unknown] = pairs[:, unknown] = False
+        degenerate = np.asarray(pairs.any(axis=1))
+        pruned = outranked(pairs, numbers[energy].to_numpy()) if energy else pruned
+    elif energy:
+        st.info(
+            "Pruning also needs the composition and the cell volume. Pick them under References."
+        )
+    references = np.flatnonzero(usable & ~pruned)
+    key = digest("match", series_key, unknown, references, measure, band)
+    match = cached(key, lambda: identify(series, unknown, references, measure, band))
+    _verdict(data, match, composition, degenerate, pruned)
+
+    ranking = side_by_side(data.names, data.samples).iloc[match.references]
+    ranking.insert(1, f"{measure} distance", match.distances, allow_duplicates=True)
+    picked = match.references[data.selected[match.references]]
+    rows = [unknown, (picked if len(picked) else match.references)[0]]
+    x, pair, names = series.two_theta, series.intensities[rows], [series.names[row] for row in rows]
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        sentence = f"The two differ by up to {number(np.abs(pair[0] - pair[1]).max(), 2)}. "
+        sentence += "Tick another reference to see that one."
+        figure = overlay_figure(x, pair, names, series.wavelength)
+        chart(figure, "overlay", sentence, lambda: pattern_numbers(x, pair, names), on_select=None)
+    with right:
+        row_table(ranking, "ranking", height=420)
+        csv_button("Download the ranking", "ranking", lambda: ranking)
+    if composition.shape[1]:
+        left, right = st.columns(2, gap="medium")
+        with left:
+            _against_composition(data, match, composition, unknown, f"{measure} distance")
+        if volume:
+            with right:
+                _volumes(data, composition.iloc[:, 0], numbers[volume], degenerate)
+
+
+def _verdict(
+    data: InUse, match: Match, composition: pd.DataFrame, degenerate: np.ndarray, pruned: np.ndarray
+) -> None:
+    best = match.references[0]
+    values = ", ".join(f"{name} = {value:g}" for name, value in composition.iloc[best].items())
+    text = f"The nearest reference is {data.names.iloc[best]}" + f" ({values})" * bool(values) + "."
+    if pruned.any():
+        text += f" Pruned: {counted(int(pruned.sum()), 'reference')}."
+    elif degenerate[best]:
+        text += " It is degenerate: another composition has its cell volume."
+    if match.close:
+        st.markdown(f"**{literal(text)}**")
+        return
+    st.warning(
+        f"**No reference is close.** {literal(text)} Even after warping, the two differ by "
+        f"{percent(match.mismatch)} of their size: this may be another phase or wavelength."
+    )
+
+
+def _against_composition(
+    data: InUse, match: Match, composition: pd.DataFrame, unknown: int, distance: str
+) -> None:
+    """Fig. 7."""
+    values, rows = composition.to_numpy(), match.references
+    known = np.isfinite(values[unknown]).all()
+    origin = "the unknown's own" if known else "the nearest reference's"
+    apart = composition_distances(values[rows], values[unknown if known else rows[0]])
+    x = pd.Series(apart, data.ids[rows], name="Composition distance Σ(c − c′)²")
+    y = pd.Series(match.distances, x.index, name=distance)
+    sentence = f"Compositions are measured from {origin}."
+    if x.nunique() > 1 and y.nunique() > 1:
+        sentence += f" Near 1, the rank correlation ({number(x.corr(y, 'spearman'), 2)}) "
+        sentence += "says that the pattern gives the composition away."
+    figure = sample_figure(x, y, data.names.iloc[rows], selected=data.selected[rows])
+    chart(
+        figure, "composition-distance", sentence, lambda: side_by_side(data.names.iloc[rows], x, y)
+    )
+
+
+def _volumes(data: InUse, x: pd.Series, volume: pd.Series, degenerate: np.ndarray) -> None:
+    """Fig. 4."""
+    marked = {"Its own volume": ~degenerate, "Degenerate": degenerate}
+    sentence = (
+        f"{degenerate.sum()} of {(x.notna() & volume.notna()).sum()} references share their volume "
+        "with another composition, and peak positions cannot tell those apart."
+    )
+    figure = sample_figure(x, volume, data.names, selected=data.selected, marked=marked)
+    chart(
+        figure,
+        "volumes",
+        sentence,
+        lambda: side_by_side(data.names, x, volume).assign(Degenerate=degenerate),
+    )

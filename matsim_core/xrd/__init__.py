@@ -1,0 +1,1 @@
+"""Powder patterns: reading, preparation, distances, clustering, matching and simulation."""

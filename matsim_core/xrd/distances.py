@@ -1,0 +1,83 @@
+"""The paper's five measures of how much two prepared patterns differ."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from matsim_core.common.errors import MatsimError
+from matsim_core.common.kernel import squared_distances
+from matsim_core.common.threads import ordered_map
+from matsim_core.xrd.alignment import Series
+from matsim_core.xrd.dtw import dtw_pairs
+
+DTW = "NC-DTW"
+MEASURES = (DTW, "Cityblock", "Euclidean", "Cosine", "Correlation")
+# Without it, two samples of equal property would be at distance 0 whatever their patterns.
+WEIGHT_FLOOR = 0.05
+
+
+def distance_steps(series: Series, measure: str, band: float) -> Iterator[tuple[float, np.ndarray]]:
+    """The share that is done, with the matrix; it is complete at 1. `band` is in degrees."""
+    rows, count = series.intensities, len(series.names)
+    if measure not in MEASURES:
+        raise MatsimError(f"There is no measure {measure!r}. Use one of {', '.join(MEASURES)}.")
+    matrix = np.zeros((count, count))
+    if measure == DTW:
+        first, second = np.triu_indices(count, k=1)
+        done = 0
+        for part in dtw_pairs(rows, first, second, series.points(band)):
+            pairs = slice(done, done := done + len(part))
+            matrix[first[pairs], second[pairs]] = part
+            yield 0.99 * done / len(first), matrix
+    elif measure == "Cityblock":
+        starts = range(0, count, 20)
+        parts = ordered_map(lambda i: cdist(rows[i : i + 20], rows[i:], "cityblock"), starts)
+        for start, part in zip(starts, parts, strict=True):
+            matrix[start : start + 20, start:] = part
+            yield 0.99 * (1 - (1 - start / count) ** 2), matrix
+    else:
+        matrix = _by_products(rows, measure)
+    upper = np.triu(matrix, 1)
+    yield 1.0, upper + upper.T
+
+
+def pattern_distances(series: Series, measure: str, band: float = 0.0) -> np.ndarray:
+    *_, (_, matrix) = distance_steps(series, measure, band)
+    return matrix
+
+
+def distances_from(series: Series, row: int, measure: str, band: float) -> np.ndarray:
+    """From one pattern to each."""
+    rows = series.intensities
+    if measure == DTW:
+        others = np.arange(len(rows))
+        return np.concatenate(
+            [*dtw_pairs(rows, np.full_like(others, row), others, series.points(band))]
+        )
+    return np.asarray(cdist(rows[[row]], rows, measure.lower())[0])
+
+
+def _by_products(rows: np.ndarray, measure: str) -> np.ndarray:
+    if measure == "Euclidean":
+        centred = rows - rows.mean(axis=0)  # keeps the products small, and so their rounding
+        return np.sqrt(squared_distances(centred, centred))
+    if measure == "Correlation":
+        rows = rows - rows.mean(axis=1, keepdims=True)
+    unit = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
+    return np.maximum(1 - unit @ unit.T, 0.0)
+
+
+def property_distances(values: np.ndarray) -> np.ndarray:
+    """The difference in a property, as a share of its range."""
+    if np.isnan(values).any() or np.ptp(values) == 0:
+        raise MatsimError(
+            "The weighting property needs a value for every pattern, and not all equal. "
+            "Fill it in, or leave those patterns out."
+        )
+    return np.asarray(np.abs(values[:, None] - values) / np.ptp(values))
+
+
+def weighted(distances: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Eq. 1: the distance times a weight from a property, such as the magnetization."""
+    return np.asarray(distances * (WEIGHT_FLOOR + property_distances(values)))

@@ -1,0 +1,116 @@
+"""Instruments' own formats: geddes reads the scans, and the wavelength is looked up here."""
+
+import io
+import re
+import struct
+import zipfile
+from itertools import count
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MAX_PATTERNS
+from matsim_core.tables.grid import check_unpacked_size
+from matsim_core.xrd.pattern import Pattern
+from matsim_core.xrd.text_files import stated_temperature, stated_wavelength
+
+_ENDINGS = {".xrdml", ".brml", ".rasx", ".ras", ".uxd"}
+_SIGNATURE = re.compile(
+    rb"\ARAW[ 124]|<xrdMeasurements|\*RAS_DATA_START|^BANK +\d|^_FILEVERSION", re.M
+)
+_WAVELENGTH = re.compile(
+    r'<kAlpha1[^>]*>([^<]+)|<WavelengthKalpha1>([^<]+)|<WaveLengthAlpha1[^>]*Value="([^"]+)'
+)
+
+
+def is_instrument_file(content: bytes, name: str) -> bool:
+    ending = PurePosixPath(name).suffix.lower()
+    return ending in _ENDINGS or bool(_SIGNATURE.search(content[:20_000])) or _is_asc(content)
+
+
+def _is_asc(content: bytes) -> bool:
+    return b"*BEGIN" in content[:20_000] and b"*STEP" in content[:20_000]
+
+
+def read_instrument_patterns(content: bytes, name: str) -> list[Pattern]:
+    header = _header(content, name)
+    scans = _asc_scans(header, name) if _is_asc(content) else _geddes_scans(content, name)
+    wavelength = _raw_wavelength(content) if content.startswith(b"RAW") else _wavelength(header)
+    return [Pattern("", x, y, wavelength, stated_temperature(header[:20_000])) for x, y in scans]
+
+
+def _header(content: bytes, name: str) -> str:
+    """The text that holds the settings. They are ASCII, whatever the comments' encoding."""
+    if not content.startswith(b"PK"):
+        return content.decode("latin-1")
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    check_unpacked_size(archive, name)
+    parts = (
+        p for p in archive.namelist() if re.search(r"(RawData|MesurementConditions)\d+\.xml", p)
+    )
+    return archive.read(part).decode("latin-1") if (part := next(parts, None)) else ""
+
+
+def _wavelength(header: str) -> float | None:
+    if found := _WAVELENGTH.search(header):
+        return stated_wavelength("wavelength " + "".join(filter(None, found.groups())))
+    return stated_wavelength(header[:100_000])
+
+
+def _raw_wavelength(content: bytes) -> float | None:
+    """Bruker's binary formats."""
+    offset = {b"RAW1": 624}.get(content[:4])
+    position = 61
+    while content.startswith(b"RAW4") and offset is None and position + 8 <= len(content):
+        kind, length = struct.unpack_from("<II", content, position)
+        offset = position + 80 if kind == 30 else None
+        position += max(length, 8)
+    if offset is None or offset + 8 > len(content):
+        return None
+    (value,) = struct.unpack_from("<d", content, offset)
+    return float(value) if 0.05 < value < 15 else None
+
+
+def _geddes_scans(content: bytes, name: str) -> list[tuple[np.ndarray, np.ndarray]]:
+    try:
+        import geddes
+    except ImportError:
+        raise MatsimError(
+            f"{quoted(name)} needs the library geddes, which has no build for this computer. "
+            "Export the pattern as .xy or .csv."
+        ) from None
+    # geddes wants a whole number here, and some Rigaku software writes 1401.0000000000.
+    content = re.sub(rb'(\*MEAS_DATA_COUNT +"\d+)\.0*"', rb'\1"', content)
+    scans: list[tuple[np.ndarray, np.ndarray]] = []
+    for index in count():
+        try:
+            scan = geddes.read_bytes(content, name.lower(), index=index)
+        except (ValueError, OSError) as error:
+            if scans and re.search("out of range|index must be 0", str(error)):
+                break
+            cause = str(error).removeprefix("Parse error: ")
+            raise MatsimError(
+                f"{quoted(name)} is damaged, cut short or not a 2θ scan ({cause}). "
+                "Copy it again, or export it as .xy."
+            ) from None
+        scans.append((np.array(scan.x), np.array(scan.y)))
+        if index > MAX_PATTERNS:
+            break
+    return scans
+
+
+def _asc_scans(text: str, name: str) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Rigaku's .asc: between *BEGIN and *END, a start, a step, a count and the intensities."""
+    scans = []
+    for part in text.split("*BEGIN")[1:]:
+        settings = dict(re.findall(r"\*(\w+)\s*=\s*(\S+)", part))
+        try:
+            start, step, points = (float(settings[key]) for key in ("START", "STEP", "COUNT"))
+            y = np.array(re.sub(r"\*.*", "", part).replace(",", " ").split(), dtype=float)
+        except (KeyError, ValueError):
+            points, y = 1, np.empty(0)
+        if len(y) != points:
+            raise MatsimError(f"{quoted(name)} is damaged or cut short. Copy it again.")
+        scans.append((start + step * np.arange(len(y)), y))
+    return scans

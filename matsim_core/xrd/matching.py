@@ -1,0 +1,84 @@
+"""Which reference an unknown pattern is, and how two patterns line up."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from matsim_core.common.errors import MatsimError
+from matsim_core.xrd.alignment import Series
+from matsim_core.xrd.distances import DTW, distances_from
+from matsim_core.xrd.peaks import background, typical_width
+
+# What warping leaves of the difference, next to the patterns' own size. Patterns of one phase
+# stay under about 0.5 through noise and texture; unrelated ones lie near 1 or above.
+CLOSE = 0.7
+_MAX_ALIGNED_POINTS = 1_200
+
+
+@dataclass(frozen=True)
+class Match:
+    references: np.ndarray  # rows of the series, nearest first
+    distances: np.ndarray
+    mismatch: float  # with the nearest
+
+    @property
+    def close(self) -> bool:
+        return self.mismatch < CLOSE
+
+
+def identify(
+    series: Series, unknown: int, references: np.ndarray, measure: str, band: float
+) -> Match:
+    references = references[references != unknown]
+    if not len(references):
+        raise MatsimError("There is no reference to compare with. Add or simulate some.")
+    distances = distances_from(series, unknown, measure, band)[references]
+    ranking = np.argsort(distances, kind="stable")
+    # Two backgrounds can look alike where no peak does, so closeness is judged without them.
+    pair = series.intensities[[unknown, references[ranking[0]]]]
+    pair = np.array([row - background(row, typical_width(row)) for row in pair])
+    pair /= np.maximum(np.linalg.norm(pair, axis=1, keepdims=True), 1e-300)
+    mismatch = distances_from(replace(series, intensities=pair), 0, DTW, band)[1]
+    return Match(references[ranking], distances[ranking], float(mismatch))
+
+
+def composition_distances(compositions: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """Eq. 2."""
+    return np.asarray(((compositions - own) ** 2).sum(axis=1))
+
+
+def degenerate_pairs(volumes: np.ndarray, compositions: np.ndarray, tolerance: float) -> np.ndarray:
+    """Pairs of different composition whose cell volumes agree within a relative `tolerance`."""
+    known = np.isfinite(compositions).all(axis=1)
+    differ = np.array([(compositions != own).any(axis=1) for own in compositions])
+    alike = np.abs(volumes[:, None] - volumes) <= tolerance * volumes
+    return np.asarray(differ & (alike | alike.T) & known & known[:, None])
+
+
+def outranked(degenerate: np.ndarray, energies: np.ndarray) -> np.ndarray:
+    """The references that the paper prunes: a degenerate partner has a lower formation energy."""
+    return np.asarray((degenerate & (energies < energies[:, None])).any(axis=1))
+
+
+@dataclass(frozen=True)
+class Warping:
+    two_theta: np.ndarray
+    intensities: np.ndarray  # 2 × point
+    path: np.ndarray  # step × 2: the points that are matched
+
+
+def warping(series: Series, pair: tuple[int, int], band: float, low: float, high: float) -> Warping:
+    """The DTW path between two patterns over a range, thinned if that holds many points."""
+    from tslearn.metrics import dtw_path  # takes seconds to import
+
+    inside = np.flatnonzero((series.two_theta >= low) & (series.two_theta <= high))
+    if len(inside) < 3:
+        raise MatsimError("The range holds too few points. Widen it.")
+    stride = 1 + len(inside) // _MAX_ALIGNED_POINTS
+    x, rows = (
+        series.two_theta[inside[::stride]],
+        series.intensities[list(pair)][:, inside[::stride]],
+    )
+    radius = round(series.points(band) / stride)
+    path, _ = dtw_path(*rows, global_constraint="sakoe_chiba", sakoe_chiba_radius=radius)
+    return Warping(x, rows, np.array(path))

@@ -1,0 +1,76 @@
+"""Preparing aligned patterns for comparison."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MIN_POINTS
+from matsim_core.common.threads import ordered_map
+from matsim_core.common.words import span
+from matsim_core.xrd.alignment import Series
+from matsim_core.xrd.pattern import alpha2_of
+from matsim_core.xrd.peaks import FWHM_PER_SIGMA, background, typical_width
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The steps, in the order in which they run. Angles and widths are in degrees of 2θ."""
+
+    crop: tuple[float, float] | None = None
+    excluded: tuple[tuple[float, float], ...] = ()
+    background: bool = False
+    strip_alpha2: bool = False
+    smoothing: float = 0.0  # full width of a Gaussian
+    square_root: bool = False
+    normalisation: Literal["maximum", "area", "none"] = "maximum"
+
+
+def prepare_patterns(series: Series, steps: Preparation) -> Series:
+    low, high = steps.crop or (-np.inf, np.inf)
+    inside = (series.two_theta >= low) & (series.two_theta <= high)
+    x, rows = series.two_theta[inside], series.intensities[:, inside]
+    kept = np.ones(len(x), bool)
+    for start, stop in steps.excluded:
+        kept &= (x < start) | (x > stop)
+    if kept.sum() < MIN_POINTS:
+        covered = span(series.two_theta[0], series.two_theta[-1], "°")
+        raise MatsimError(f"Too little is left of the range {covered}. Crop or exclude less.")
+    if not kept.all():  # bridged, not cut out, so that a band in degrees keeps its meaning
+        rows = np.array([np.interp(x, x[kept], row[kept]) for row in rows])
+    if (flat := np.ptp(rows, axis=1) == 0).any():
+        name = quoted(series.names[int(flat.argmax())])
+        raise MatsimError(f"{name} is flat in this range. Widen the range, or leave it out.")
+    if steps.background:
+        width = float(np.median([typical_width(row) for row in rows[:: 1 + len(rows) // 20]]))
+        rows = rows - np.array(list(ordered_map(lambda row: background(row, width), rows)))
+    if steps.strip_alpha2:
+        rows = strip_alpha2(x, rows, series.wavelength)
+    if steps.smoothing > 0:
+        rows = gaussian_filter1d(rows, steps.smoothing / series.step / FWHM_PER_SIGMA, axis=1)
+    if steps.square_root:
+        rows = np.sqrt(np.maximum(rows, 0))
+    if steps.normalisation != "none":
+        size = np.abs(rows)
+        scale = (
+            size.max(axis=1) if steps.normalisation == "maximum" else size.sum(axis=1) * series.step
+        )
+        rows = rows / np.maximum(scale, 1e-300)[:, None]
+    return replace(series, two_theta=x, intensities=rows)
+
+
+def strip_alpha2(x: np.ndarray, rows: np.ndarray, wavelength: float | None) -> np.ndarray:
+    """Rachinger's correction: each line has a twin of half its height, at the Kα2 angle."""
+    second = alpha2_of(wavelength)
+    if wavelength is None or second is None:
+        raise MatsimError(
+            "Kα2 can be stripped only at an X-ray tube's Kα1 wavelength. Turn the stripping off."
+        )
+    # The recursion I₁(θ) = I(θ) − ½ I₁(θ′), written out as a series.
+    sine, stripped = np.sin(np.radians(x / 2)), rows.copy()
+    for order in range(1, 14):
+        source = 2 * np.degrees(np.arcsin(sine * (wavelength / second) ** order))
+        stripped += (-0.5) ** order * np.array([np.interp(source, x, row) for row in rows])
+    return stripped

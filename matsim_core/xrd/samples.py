@@ -1,0 +1,74 @@
+"""The sample table: one row of labels, composition and properties for each pattern."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.words import counted, listed
+from matsim_core.tables.frame import read_values
+from matsim_core.tables.layout import read_cells, unique_name
+
+_IN_NAME = re.compile(r"([A-Za-z]*)[=_ ]?(\d+(?:[.,p]\d+)?)(K|C|h|min|%)?(?![a-z])")
+
+
+def columns_from_names(names: Sequence[str]) -> pd.DataFrame:
+    """The numbers that vary between names: "Zr0.25_300K" gives Zr = 0.25 and K = 300."""
+    rows = []
+    for name in names:
+        row: dict[str, float] = {}
+        for word, digits, unit in _IN_NAME.findall(name):
+            row[unique_name(f"{unit or word or 'Number'} in the name", row)] = float(
+                re.sub("[,p]", ".", digits)
+            )
+        rows.append(row)
+    frame = pd.DataFrame(rows, index=list(names))
+    frame = frame.loc[:, (frame.nunique() > 1) & (frame.count() >= len(names) / 2)]
+    if frame.empty:
+        raise MatsimError("The names hold no number that varies. Type or upload the values.")
+    return frame
+
+
+def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[pd.DataFrame, str]:
+    """A table's rows under the patterns' names, and a sentence on how they were matched."""
+    cells = read_cells(content, file)
+    frame = read_values(cells).frame
+    own = {name.casefold(): name for name in names}
+
+    def pattern_of(cell: str) -> str | None:
+        path = PurePosixPath(cell.replace("\\", "/").casefold())
+        return next(
+            (own[key] for key in (cell.casefold(), path.name, path.stem) if key in own), None
+        )
+
+    matches = {column: text.map(pattern_of) for column, text in cells.text.items()}
+    key = max(matches, key=lambda column: matches[column].nunique())
+    matched = matches[key].dropna()
+    if matched.empty:
+        if len(frame) != len(names):
+            raise MatsimError(
+                f"No column of {quoted(file)} holds the patterns' names, such as "
+                f"{quoted(names[0])}. "
+                "Add a column of file names."
+            )
+        return frame.set_axis(
+            list(names)
+        ), "No column holds file names, so rows were joined in order."
+    if matched.duplicated().any():
+        twice = quoted(matched[matched.duplicated()].iloc[0])
+        raise MatsimError(f"{quoted(file)} has two rows for {twice}. Keep one.")
+    joined = frame.loc[matched.index].drop(columns=key).set_axis(list(matched)).reindex(names)
+    note = f"Joined {counted(len(matched), 'pattern')} by the column {quoted(key)}."
+    if missing := [quoted(name) for name in names if name not in set(matched)]:
+        note += f" No row for {listed(missing) if len(missing) < 4 else len(missing)}."
+    return joined, note
+
+
+def label_codes(labels: pd.Series) -> np.ndarray:
+    """A number for each distinct label, and -1 for none."""
+    if not pd.api.types.is_numeric_dtype(labels):
+        labels = labels.str.strip().str.casefold().replace("", None)
+    return np.asarray(pd.factorize(labels, sort=True)[0])

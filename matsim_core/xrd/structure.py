@@ -1,0 +1,159 @@
+"""Crystal structures from CIF files, and their reflections."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import gemmi
+import numpy as np
+
+from matsim_core.alloys.elements import symbols
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.tables.grid import decode
+from matsim_core.xrd.pattern import bragg_angle
+
+CONSTANTS = ("a", "b", "c", "α", "β", "γ")
+_MAX_REFLECTIONS = 200_000
+
+
+@dataclass(frozen=True)
+class Site:
+    element: str
+    position: tuple[float, ...]
+    occupancy: float = 1.0
+    u_iso: float = 0.0  # Å²
+
+
+@dataclass(frozen=True)
+class Structure:
+    name: str
+    cell: tuple[float, ...]  # a, b, c in Å and α, β, γ in degrees
+    space_group: str
+    sites: tuple[Site, ...]
+
+    @property
+    def volume(self) -> float:
+        return float(gemmi.UnitCell(*self.cell).volume)
+
+    @property
+    def free_constants(self) -> dict[str, tuple[int, ...]]:
+        """Each constant that the symmetry leaves free, with the entries of `cell` that equal it."""
+        group = gemmi.SpaceGroup(self.space_group)
+        system = group.crystal_system_str()
+        if system == "cubic":
+            return {"a": (0, 1, 2)}
+        if group.ext == "R":
+            return {"a": (0, 1, 2), "α": (3, 4, 5)}
+        if system in ("tetragonal", "hexagonal", "trigonal"):
+            return {"a": (0, 1), "c": (2,)}
+        oblique = {"triclinic": [3, 4, 5], "orthorhombic": []}.get(system)
+        if oblique is None:
+            oblique = [3 + "abc".index(group.monoclinic_unique_axis())]
+        return {CONSTANTS[k]: (k,) for k in (0, 1, 2, *oblique)}
+
+    def with_constants(self, values: np.ndarray) -> "Structure":
+        cell = np.array(self.cell)
+        for entries, value in zip(self.free_constants.values(), values, strict=True):
+            cell[list(entries)] = value
+        return replace(self, cell=tuple(cell.tolist()))
+
+    @property
+    def constants(self) -> np.ndarray:
+        return np.array([self.cell[entries[0]] for entries in self.free_constants.values()])
+
+    def amounts(self) -> dict[str, float]:
+        """Atoms of each element in the unit cell."""
+        total: dict[str, float] = {}
+        for site in _to_gemmi(self).get_all_unit_cell_sites():
+            total[site.element.name] = total.get(site.element.name, 0.0) + site.occ
+        return {element: round(amount, 4) for element, amount in total.items()}
+
+
+def read_cif(content: bytes, name: str) -> Structure:
+    try:
+        blocks = gemmi.cif.read_string(decode(content) or "")
+        crystals = [gemmi.make_small_structure_from_block(block) for block in blocks]
+    except (RuntimeError, ValueError) as error:
+        raise MatsimError(
+            f"{quoted(name)} is not a valid CIF ({error}). Export it again."
+        ) from None
+    crystal = next((c for c in crystals if len(c.sites) and c.cell.is_crystal()), None)
+    if crystal is None or not crystal.cell.volume > 1:
+        raise MatsimError(f"{quoted(name)} has no unit cell with atoms. Use a CIF of a structure.")
+    group, atoms = crystal.spacegroup, list(crystal.sites)
+    if group is None:
+        if not crystal.symops:
+            raise MatsimError(f"{quoted(name)} gives no space group. Add it, or use P 1.")
+        group, atoms = gemmi.SpaceGroup("P 1"), list(crystal.get_all_unit_cell_sites())
+    sites = []
+    for atom in atoms:
+        element = "H" if atom.element.name == "D" else atom.element.name
+        position = tuple(atom.fract.tolist())
+        if element not in symbols() or not np.isfinite([*position, atom.occ]).all():
+            raise MatsimError(
+                f"In {quoted(name)}, the atom {quoted(atom.label)} is unclear. Mend it."
+            )
+        u_iso = atom.u_iso or (atom.aniso.u11 + atom.aniso.u22 + atom.aniso.u33) / 3
+        sites.append(Site(element, position, atom.occ, float(np.nan_to_num(u_iso))))
+    stem = re.sub(r"(?i)\.cif$", "", PurePosixPath(name).name)
+    return Structure(stem, tuple(crystal.cell.parameters), group.xhm(), tuple(sites))
+
+
+def _to_gemmi(structure: Structure) -> gemmi.SmallStructure:
+    crystal = gemmi.SmallStructure()
+    crystal.cell = gemmi.UnitCell(*structure.cell)
+    crystal.spacegroup_hm = structure.space_group
+    crystal.determine_and_set_spacegroup("1")
+    for site in structure.sites:
+        atom = gemmi.SmallStructure.Site()
+        atom.element, atom.fract = gemmi.Element(site.element), gemmi.Fractional(*site.position)
+        atom.occ, atom.u_iso = site.occupancy, site.u_iso
+        crystal.add_site(atom)
+    return crystal
+
+
+def spacings(cell: tuple[float, ...], hkl: np.ndarray) -> np.ndarray:
+    return np.asarray(gemmi.UnitCell(*cell).calculate_d_array(hkl), float)
+
+
+@dataclass(frozen=True)
+class Reflections:
+    hkl: np.ndarray
+    two_theta: np.ndarray
+    intensity: np.ndarray  # the strongest is 100
+
+
+def reflections(
+    structure: Structure, wavelength: float, highest: float, thermal: bool = False
+) -> Reflections:
+    """Powder lines up to 2θ = `highest`: multiplicity × |F|² × Lorentz–polarisation factor.
+
+    Atoms are at rest, unless `thermal` applies the sites' displacements.
+    """
+    if not thermal:
+        structure = replace(structure, sites=tuple(replace(s, u_iso=0.0) for s in structure.sites))
+    crystal, group = _to_gemmi(structure), gemmi.SpaceGroup(structure.space_group)
+    # Without this, an atom on a special position is counted once for each symmetry operation.
+    crystal.change_occupancies_to_crystallographic()
+    operations = group.operations()
+    shortest = wavelength / (2 * np.sin(np.radians(min(highest, 175) / 2)))
+    if 2.1 * structure.volume / shortest**3 / len(operations) > _MAX_REFLECTIONS:
+        raise MatsimError(f"{quoted(structure.name)} has too many lines. Use a smaller 2θ range.")
+    hkl = gemmi.make_miller_array(crystal.cell, group, shortest)
+    if not len(hkl):
+        raise MatsimError(f"{quoted(structure.name)} has no line below {highest:g}°. Go higher.")
+    calculator = gemmi.StructureFactorCalculatorX(crystal.cell)
+    factors = np.abs(
+        [calculator.calculate_sf_from_small_structure(crystal, h) for h in hkl.tolist()]
+    )
+    friedel = np.where(operations.centric_flag_array(hkl), 1, 2)
+    equivalents = (
+        friedel * len(operations.sym_ops) / operations.epsilon_factor_without_centering_array(hkl)
+    )
+    angles = bragg_angle(spacings(structure.cell, hkl), wavelength)
+    theta = np.radians(angles / 2)
+    polarisation = (1 + np.cos(2 * theta) ** 2) / (np.sin(theta) ** 2 * np.cos(theta))
+    intensity = equivalents * factors**2 * polarisation
+    order = np.argsort(angles)
+    order = order[intensity[order] > 1e-7 * intensity.max()]
+    return Reflections(hkl[order], angles[order], 100 * intensity[order] / intensity.max())

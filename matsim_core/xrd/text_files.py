@@ -1,0 +1,139 @@
+"""Patterns in text files and workbooks: two columns, or many patterns by row or by column."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MIN_POINTS
+from matsim_core.tables.blocks import Block, numeric_blocks
+from matsim_core.xrd.pattern import ANODES, Pattern, bragg_angle
+
+_NOT_A_PATTERN = re.compile(
+    r"(?i)err|sig|esd|σ|std|uncert|weight|calc|bkg|backg|diff|resid|time|atten|^(e|s|w|dy|di)$"
+)
+_Q = r"(?i)(?<![a-z])q(?![a-z])"
+_D = r"(?i)d[-_ ]?(spacing|value)|(?<![a-z])d\s*[(\[/_]\s*(å|a|nm)|^\W*d\W*$"
+_NUMBER = r"(\d+[.,]\d+(?:e[-+]?\d+)?)"
+
+
+def read_text_patterns(content: bytes, name: str) -> list[Pattern]:
+    blocks = numeric_blocks(content, name)
+    scans = [block for block in blocks if block.values.size >= 2 * MIN_POINTS] or blocks[-1:]
+    if not scans:
+        raise MatsimError(
+            f"{quoted(name)} is not a pattern, or has only one point. A pattern has columns of "
+            "angle and intensity, or comes in an instrument's own format."
+        )
+    patterns, text = [], ""
+    for block in blocks:
+        text += block.above + "\n"
+        if any(block is scan for scan in scans):
+            for label, axis, x, y in _series(block, name):
+                angles, wavelength = _angles(x, axis, stated_wavelength(text))
+                patterns.append(Pattern(label, angles, y, wavelength, stated_temperature(text)))
+    return patterns
+
+
+def stated_wavelength(text: str) -> float | None:
+    """The last wavelength that a header gives, in Å: in a file of several scans, the nearest."""
+    key = (
+        r"(?:wave[ _]?length(?![ _]?(?:[2-9]|alpha2|beta|ratio))|lambda|λ|k[-_ ]?alpha[ _]?1|_wl1)"
+    )
+    skipped = r"(?<!alpha2 )(?<!beta )(?<!alpha2_)"
+    found = re.findall(
+        rf"(?i){skipped}{key}(?:[ _]?(?:alpha)?1\b)?[^\d\n]{{0,30}}{_NUMBER}[ ]*(nm)?", text
+    )
+    if not found:
+        return None
+    value = float(found[-1][0].replace(",", "."))
+    value *= 1e10 if value < 1e-8 else 10 if found[-1][1] else 1
+    return value if 0.05 < value < 15 else None
+
+
+def stated_temperature(text: str) -> float | None:
+    found = re.search(r"(?i)\btemp\w*\.? *[(\[]K[)\]] *[=:] *(\d+\.?\d*)", text)
+    return float(found[1]) if found else None
+
+
+def _monotonic(values: np.ndarray) -> bool:
+    steps = np.diff(values[np.isfinite(values)])
+    return len(steps) >= MIN_POINTS - 1 and max((steps > 0).mean(), (steps < 0).mean()) > 0.95
+
+
+def _series(block: Block, name: str) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
+    """Each pattern's label, the words that describe its axis, its axis and its intensities."""
+    values, header = block.values, block.header
+    nearby = "\n".join(block.above.splitlines()[-2:])
+    if not block.counts and values.shape[1] > 3 and (by_row := _by_row(block)):
+        labels, x, rows = by_row
+        axis = block.labels[0] if block.labels else nearby
+        return iter([(label, axis, x, row) for label, row in zip(labels, rows, strict=True)])
+    if block.counts and len(block.counts[-1]) >= 3:  # start, step and end; then intensities only
+        start, step, end = block.counts[-1][:3]
+        y = values[np.isfinite(values)]
+        _check_count(round((end - start) / step) + 1 if step else 0, len(y), name)
+        return iter([("", "", start + step * np.arange(len(y)), y)])
+    if block.counts and len(block.counts[-1]) == 1 and block.counts[-1][0] > len(values):
+        _check_count(int(block.counts[-1][0]), len(values), name)
+    if values.shape[1] < 2:
+        raise MatsimError(f"{quoted(name)} has one column. A pattern needs angles and intensities.")
+    if block.cut_short and values.shape[1] <= 3:
+        raise MatsimError(f"{quoted(name)} ends in the middle of a line. Copy the file again.")
+    if not header and (values.shape[1] == 3 or PurePosixPath(name).suffix.lower() == ".xye"):
+        values = values[:, :2]  # by convention the third column is the error
+    return _by_column(values, header or [""] * values.shape[1], nearby)
+
+
+def _check_count(declared: int, found: int, name: str) -> None:
+    if declared != found:
+        raise MatsimError(
+            f"{quoted(name)} announces {declared:,} points but holds {found:,}, so it is cut short "
+            "or damaged. Copy the file again."
+        )
+
+
+def _by_row(block: Block) -> tuple[list[str], np.ndarray, np.ndarray] | None:
+    values, labels = block.values, block.labels
+    # Under an empty corner, the first column holds the samples' numbers.
+    if np.isnan(values[0, 0]) and not labels:
+        labels, values = [f"{number:g}" for number in values[:, 0]], values[:, 1:]
+    steps = np.abs(np.diff(values[0]))
+    if not _monotonic(values[0]) or (_monotonic(values[:, 0]) and steps.max() > 2 * steps.min()):
+        return None
+    return labels[1:] or [""] * (len(values) - 1), values[0], values[1:]
+
+
+def _by_column(
+    values: np.ndarray, header: list[str], nearby: str
+) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
+    # A first column that counts the points is no axis.
+    counts_points = (np.diff(values[:, 0]) == 1).all() and values.shape[1] > 2
+    first = int(counts_points and _monotonic(values[:, 1]))
+    x, axis = values[:, first], header[first] or nearby
+    for column, label in zip(values.T[first + 1 :], header[first + 1 :], strict=True):
+        steps = np.diff(column[np.isfinite(column)])
+        if _monotonic(column) and np.ptp(steps) < 0.5 * abs(steps.mean()):
+            x, axis = column, label or nearby  # pairs of columns, each with its own angles
+        elif not (_NOT_A_PATTERN.search(label) and values.shape[1] <= 8):
+            # Scans written one after the other start again at a lower angle.
+            back = np.diff(x) * np.sign(np.nanmedian(np.diff(x))) < 0
+            cuts = np.flatnonzero(back & (back.sum() * 2 * MIN_POINTS < len(x))) + 1
+            for part in zip(np.split(x, cuts), np.split(column, cuts), strict=True):
+                yield label, axis, *part
+
+
+def _angles(x: np.ndarray, axis: str, wavelength: float | None) -> tuple[np.ndarray, float | None]:
+    """2θ and its wavelength. q and d fix the spacings, so any wavelength can stand for them."""
+    is_q, is_d = re.search(_Q, axis), re.search(_D, axis)
+    if re.search(r"(?i)theta|θ|2th|tth|angle", axis) or not (is_q or is_d):
+        return x, wavelength
+    unit = 10 if "nm" in axis else 1
+    positive = np.where(x > 0, x, np.nan)
+    d = unit * (2 * np.pi / positive if is_q else positive)
+    shortest = float(np.nanmin(d, initial=np.inf))
+    usable = (w for w in (wavelength, ANODES["Cu"][0], ANODES["Mo"][0]) if w and w < 1.9 * shortest)
+    wavelength = next(usable, shortest)
+    return bragg_angle(d, wavelength), wavelength
