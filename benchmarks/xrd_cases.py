@@ -7,7 +7,7 @@ from scipy.ndimage import minimum_filter1d
 from scipy.signal import find_peaks
 
 from matsim_core import CompositionCalibration, Pattern
-from matsim_core.xrd.structure import Site, Structure, reflections
+from matsim_core.xrd.structure import Site, Structure, read_cif, reflections
 
 CRYSTALS = {
     "cubic": Structure(
@@ -58,7 +58,20 @@ def spoiled(patterns, seed, zero=0.0):
 
 
 def left_out_error(patterns, x):
-    """Mean error of each pattern from a calibration on the others; a refusal counts as the range."""
+    """Mean leave-one-out error; a refusal counts as the range."""
     parity = CompositionCalibration().fit(list(patterns), x).leave_one_out()
     failed = len(x) - len(parity.rows)
     return (np.abs(parity.predicted - parity.observed).sum() + failed * np.ptp(x)) / len(x)
+
+
+def pymatgen_gap(path):
+    """The largest difference in a line's intensity, of 100. Lines must agree within 0.005°."""
+    from pymatgen.analysis.diffraction.xrd import XRDCalculator
+    from pymatgen.core import Structure as Crystal
+
+    ours = reflections(read_cif(path.read_bytes(), path.name), 1.5406, 90)
+    theirs = XRDCalculator(1.5406).get_pattern(Crystal.from_file(path))
+    same = np.abs(theirs.x[:, None] - ours.two_theta) < 0.005
+    merged = same @ ours.intensity
+    unmatched = ours.intensity[~same.any(axis=0)].max(initial=0)
+    return max(np.abs(100 * merged / merged.max() - theirs.y).max(), unmatched)

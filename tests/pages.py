@@ -14,9 +14,11 @@ def open_page(path):
     return settle(app.switch_page(path))
 
 
-def settle(app):
-    """Rerun as the browser would, until no background job is left."""
+def settle(app, **tabs):
+    """Rerun as the browser would, with these tabs open, until no background job is left."""
     for _ in range(1200):
+        for key, tab in tabs.items():
+            app.session_state[key] = tab
         app.run()
         assert not app.exception, app.exception
         slots = app.session_state["jobs"].values()

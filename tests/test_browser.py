@@ -9,6 +9,8 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from matsim_core.examples.simulated import magnets
 from tests.browsing import MATSIM, launch_chromium, served
+from tests.test_xrd_reading import lines, zipped
+from tests.test_xrd_structures import solid_solution
 
 expect.set_options(timeout=60_000)
 
@@ -150,6 +152,31 @@ def test_users_text_stays_text(page, url):
         assert page.locator(".katex, img[src=x], a[href*='a.test'], a[href=b]").count() == 0
         page.get_by_role("link", name="Similarity").first.click()
         expect(page.get_by_text("mass at α").first).to_be_visible()
+
+
+def test_from_a_zip_of_patterns_to_an_unknowns_composition(page, url):
+    shares = {"x0": 0, "x0.3": 0.3, "x0.6": 0.6, "x1": 1, "unknown": 0.8}
+    patterns = solid_solution((0.02, 0.02), shares.values())
+    files = {
+        f"{name}.xy": lines(p.two_theta, p.intensity)
+        for name, p in zip(shares, patterns, strict=True)
+    }
+    page.goto(f"{url}/XRD")
+    expect(page.get_by_text("27 patterns in 5 clusters")).to_be_visible()
+    archive = {"name": "run.zip", "mimeType": "application/zip", "buffer": zipped(**files)}
+    page.locator("input[type=file]").first.set_input_files(archive)
+    page.get_by_role("combobox", name="give no wavelength").click()
+    page.get_by_role("option", name="Cu Kα").click()
+    expect(page.get_by_text("5 patterns in")).to_be_visible()
+    page.wait_for_timeout(2000)
+    drag(page, "dendrogram", (0.005, 0.02), (0.3, 0.38))
+    expect(page.get_by_text("2 of 2 selected patterns")).to_be_visible()
+    page.get_by_role("tab", name="Samples").click()
+    page.get_by_role("button", name="Read numbers from the names").click()
+    page.wait_for_timeout(1000)
+    page.get_by_role("tab", name="Composition").click()
+    _, content = download(page, page.get_by_role("button", name="Download the compositions"))
+    assert pd.read_csv(io.BytesIO(content)).iloc[0, 1] == pytest.approx(0.8, abs=0.02)
 
 
 def test_the_papers_groups_appear(data, page, url):

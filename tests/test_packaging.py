@@ -25,6 +25,7 @@ def test_packages_import_only_from_earlier_ones():
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
                 top, package, *_ = [*name.split("."), ""]
+                assert {own, package} != {"similarity", "xrd"}, path
                 assert top != "streamlit" or own == "ui", path
                 assert top != "matsim_core" or LAYERS.index(package) <= LAYERS.index(own), path
 

@@ -54,6 +54,7 @@ def test_the_download_addresses_match_the_manifest(data):
     with open(data / "manifest.tsv") as file:
         manifest = {tuple(row) for row in csv.reader(file, delimiter="\t")}
     files = [f for f in vars(published).values() if isinstance(f, published.PublishedFile)]
+    files += published.PEROVSKITES
     assert files and {tuple(vars(file).values()) for file in files} <= manifest
 
 

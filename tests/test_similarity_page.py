@@ -64,12 +64,7 @@ def test_a_selection_shows_in_the_map_and_a_pair_shows_its_evidence(app):
 
 def test_each_check_draws_a_figure(app):
     for tab in TABS:
-        app.session_state["check"] = tab
-        app.run()
-        for _ in range(2):
-            settle(app)
-            app.session_state["check"] = tab
-        assert len(app.run().get("plotly_chart")) == 3 and not app.error, tab
+        assert len(settle(app, check=tab).get("plotly_chart")) == 3 and not app.error, tab
 
 
 @pytest.mark.parametrize(
@@ -90,5 +85,4 @@ def test_small_and_odd_tables_work_in_every_view(rows):
     control(app.get("button_group"), "Source kind").set_value("gp")
     app.select_slider(key="draws").set_value(5)
     for tab in TABS[: 3 if rows[0] == "x,y" else None]:
-        app.session_state["check"] = tab
-        assert "calculation failed" not in text(settle(app))
+        assert "calculation failed" not in text(settle(app, check=tab))

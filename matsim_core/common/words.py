@@ -13,7 +13,7 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def quantity(value: float, unit: str | None, digits: int = 3) -> str:
-    return f"{number(value, digits)} {unit}" if unit else number(value, digits)
+    return number(value, digits) + (unit if unit == "°" else f" {unit}" if unit else "")
 
 
 def span(low: float, high: float, unit: str | None) -> str:

@@ -85,7 +85,7 @@ def dendrogram_figure(tree: Tree, members: Members, distance: str, height: int) 
 def ordered_matrix_figure(
     values: np.ndarray, members: Members, order: np.ndarray, title: str, x: pd.Series | None = None
 ) -> go.Figure:
-    """Rows in the tree's order: intensities along the angles `x`, or else distances between rows."""
+    """Rows in the tree's order: intensities along the angles `x`, or else distances."""
     rows = order[np.linspace(0, len(order) - 1, min(len(order), _MAX_SIDE)).round().astype(int)]
     if x is None:
         values, axis, ends = (

@@ -28,7 +28,8 @@ def colour(label: int) -> str:
 
 def group_marker(label: int) -> dict[str, Any]:
     special = {OUTLIER: "x", UNASSIGNED: "circle-open"}
-    symbol = special.get(label, _GROUP_SYMBOLS[label % len(_GROUP_SYMBOLS)])
+    # The colours repeat after seven groups, and then meet other shapes.
+    symbol = special.get(label, _GROUP_SYMBOLS[sum(divmod(label, 7)) % 7])
     return {"color": colour(label), "symbol": symbol}
 
 

@@ -33,7 +33,7 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
         lines = (decode(content) or "").replace("−", "-").splitlines()
     blocks, above, labels, run = [], list[str](), list[str](), list[str]()
     for line in [*lines, "end"]:
-        if not line.strip(' \t,;|"'):
+        if not line.strip(' \t,;|"') or (len(run) >= _MIN_LINES and line.startswith("#")):
             continue
         label, numbers = _split_label(line)
         if numbers is not None:
@@ -63,14 +63,20 @@ def _split_label(line: str) -> tuple[str, str | None]:
 
 def _separator(lines: list[str]) -> str | None:
     """None stands for spaces. In `10,5 120` the comma is decimal; in `10.5, 120` it separates."""
-    sample = "\n".join(lines[len(lines) // 2 :][:20]).replace('"', " ")
+    sample = "\n".join(lines[len(lines) // 2 :][:20])
+    if re.search(r'", ?["\d]|\d, ?"', sample):
+        return ","
+    sample = sample.replace('"', " ")
     if found := re.search(r"[;|]|\t(?!.*\d +[-\d])", sample):
         return found[0]
     return None if re.search(r"\d[ \t]+[-+\d]|\d , \d+,", sample) or "," not in sample else ","
 
 
 def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> Block:
-    separator, text = _separator(lines), "\n".join(lines)
+    separator = _separator(lines)
+    if any(labels):  # the corner above the labels may be empty
+        lines = [line.removeprefix(separator or " ") for line in lines]
+    text = "\n".join(lines)
     if separator == "," and '"' in text:
         text = re.sub(r'"([^"\n]*)"', lambda cell: cell[1].replace(",", "\0"), text)
     comma = "\0" if separator == "," else ","

@@ -116,6 +116,7 @@ def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
         frame,
         key=key,
         hide_index=True,
+        placeholder="",
         on_select=ticked,
         selection_default={"selection": {"rows": ticks}},
         **options,

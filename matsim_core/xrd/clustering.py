@@ -72,13 +72,12 @@ def rand_by_linkage(distances: np.ndarray, truth: np.ndarray, count: int) -> lis
     return [rand_index(truth[known], clusters[known]) for clusters in cuts]
 
 
-def _sample(count: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(0).permutation(count)[:_SAMPLE])
-
-
 def recommend_measure(series: Series, band: float) -> str:
-    """The measure whose distances Ward's tree keeps best (cophenetic correlation). No label enters."""
-    rows = _sample(len(series.names))
+    """The measure whose distances Ward's tree keeps best, by cophenetic correlation."""
+    # As many patterns as DTW compares in a fraction of a second.
+    affordable = np.sqrt(4e9 / (len(series.two_theta) * (2 * series.points(band) + 20)))
+    count = int(np.clip(affordable, 12, _SAMPLE))
+    rows = np.sort(np.random.default_rng(0).permutation(len(series.names))[:count])
     some = replace(
         series, names=tuple(series.names[i] for i in rows), intensities=series.intensities[rows]
     )

@@ -14,7 +14,7 @@ from matsim_core.xrd.dtw import dtw_pairs
 DTW = "NC-DTW"
 MEASURES = (DTW, "Cityblock", "Euclidean", "Cosine", "Correlation")
 # Without it, two samples of equal property would be at distance 0 whatever their patterns.
-WEIGHT_FLOOR = 0.05
+WEIGHT_FLOOR = 0.01
 
 
 def distance_steps(series: Series, measure: str, band: float) -> Iterator[tuple[float, np.ndarray]]:
@@ -47,15 +47,14 @@ def pattern_distances(series: Series, measure: str, band: float = 0.0) -> np.nda
     return matrix
 
 
-def distances_from(series: Series, row: int, measure: str, band: float) -> np.ndarray:
-    """From one pattern to each."""
-    rows = series.intensities
+def paired_distances(first: np.ndarray, second: np.ndarray, measure: str, band: int) -> np.ndarray:
+    """Between each row of `first` and the same row of `second`. `band` is in points."""
     if measure == DTW:
-        others = np.arange(len(rows))
-        return np.concatenate(
-            [*dtw_pairs(rows, np.full_like(others, row), others, series.points(band))]
-        )
-    return np.asarray(cdist(rows[[row]], rows, measure.lower())[0])
+        rows = np.arange(len(first))
+        return np.concatenate([*dtw_pairs(np.r_[first, second], rows, rows + len(first), band)])
+    return np.array(
+        [cdist([a], [b], measure.lower())[0, 0] for a, b in zip(first, second, strict=True)]
+    )
 
 
 def _by_products(rows: np.ndarray, measure: str) -> np.ndarray:

@@ -4,7 +4,6 @@ import io
 import re
 import struct
 import zipfile
-from itertools import count
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -19,6 +18,8 @@ _ENDINGS = {".xrdml", ".brml", ".rasx", ".ras", ".uxd"}
 _SIGNATURE = re.compile(
     rb"\ARAW[ 124]|<xrdMeasurements|\*RAS_DATA_START|^BANK +\d|^_FILEVERSION", re.M
 )
+_PAST_THE_END = re.compile("out of range|index must be 0")
+Scan = tuple[np.ndarray, np.ndarray] | str  # angles and intensities, or why it is unreadable
 _WAVELENGTH = re.compile(
     r'<kAlpha1[^>]*>([^<]+)|<WavelengthKalpha1>([^<]+)|<WaveLengthAlpha1[^>]*Value="([^"]+)'
 )
@@ -33,11 +34,21 @@ def _is_asc(content: bytes) -> bool:
     return b"*BEGIN" in content[:20_000] and b"*STEP" in content[:20_000]
 
 
-def read_instrument_patterns(content: bytes, name: str) -> list[Pattern]:
+def read_instrument_patterns(content: bytes, name: str, failures: list[str]) -> list[Pattern]:
     header = _header(content, name)
     scans = _asc_scans(header, name) if _is_asc(content) else _geddes_scans(content, name)
     wavelength = _raw_wavelength(content) if content.startswith(b"RAW") else _wavelength(header)
-    return [Pattern("", x, y, wavelength, stated_temperature(header[:20_000])) for x, y in scans]
+    patterns = []
+    for number, scan in enumerate(scans, start=1):
+        if isinstance(scan, str):
+            which = f"Scan {number} of " * (len(scans) > 1)
+            failures.append(
+                f"{which}{quoted(name)} is damaged, cut short or not a 2θ scan ({scan}). "
+                "Copy it again, or export it as .xy."
+            )
+        else:
+            patterns.append(Pattern("", *scan, wavelength, stated_temperature(header[:20_000])))
+    return patterns
 
 
 def _header(content: bytes, name: str) -> str:
@@ -72,7 +83,7 @@ def _raw_wavelength(content: bytes) -> float | None:
     return float(value) if 0.05 < value < 15 else None
 
 
-def _geddes_scans(content: bytes, name: str) -> list[tuple[np.ndarray, np.ndarray]]:
+def _geddes_scans(content: bytes, name: str) -> list[Scan]:
     try:
         import geddes
     except ImportError:
@@ -82,27 +93,23 @@ def _geddes_scans(content: bytes, name: str) -> list[tuple[np.ndarray, np.ndarra
         ) from None
     # geddes wants a whole number here, and some Rigaku software writes 1401.0000000000.
     content = re.sub(rb'(\*MEAS_DATA_COUNT +"\d+)\.0*"', rb'\1"', content)
-    scans: list[tuple[np.ndarray, np.ndarray]] = []
-    for index in count():
+    scans: list[Scan] = []
+    while len(scans) <= MAX_PATTERNS:
         try:
-            scan = geddes.read_bytes(content, name.lower(), index=index)
+            scan = geddes.read_bytes(content, name.lower(), index=len(scans))
+            scans.append((np.array(scan.x), np.array(scan.y)))
         except (ValueError, OSError) as error:
-            if scans and re.search("out of range|index must be 0", str(error)):
-                break
+            # One scan may be a rocking curve among good ones; a damaged file fails alike each time.
             cause = str(error).removeprefix("Parse error: ")
-            raise MatsimError(
-                f"{quoted(name)} is damaged, cut short or not a 2θ scan ({cause}). "
-                "Copy it again, or export it as .xy."
-            ) from None
-        scans.append((np.array(scan.x), np.array(scan.y)))
-        if index > MAX_PATTERNS:
-            break
+            if scans and (cause == str(scans[-1]) or _PAST_THE_END.search(cause)):
+                break
+            scans.append(cause)
     return scans
 
 
-def _asc_scans(text: str, name: str) -> list[tuple[np.ndarray, np.ndarray]]:
+def _asc_scans(text: str, name: str) -> list[Scan]:
     """Rigaku's .asc: between *BEGIN and *END, a start, a step, a count and the intensities."""
-    scans = []
+    scans: list[Scan] = []
     for part in text.split("*BEGIN")[1:]:
         settings = dict(re.findall(r"\*(\w+)\s*=\s*(\S+)", part))
         try:

@@ -1,17 +1,19 @@
 """Which reference an unknown pattern is, and how two patterns line up."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.common.kernel import squared_distances
 from matsim_core.xrd.alignment import Series
-from matsim_core.xrd.distances import DTW, distances_from
+from matsim_core.xrd.distances import DTW, paired_distances
 from matsim_core.xrd.peaks import background, typical_width
 
 # What warping leaves of the difference, next to the patterns' own size. Patterns of one phase
 # stay under about 0.5 through noise and texture; unrelated ones lie near 1 or above.
 CLOSE = 0.7
+_MAX_STRAIN = 0.005
 _MAX_ALIGNED_POINTS = 1_200
 
 
@@ -19,6 +21,7 @@ _MAX_ALIGNED_POINTS = 1_200
 class Match:
     references: np.ndarray  # rows of the series, nearest first
     distances: np.ndarray
+    strains: np.ndarray  # by how much the unknown's spacings exceed each reference's
     mismatch: float  # with the nearest
 
     @property
@@ -27,19 +30,42 @@ class Match:
 
 
 def identify(
-    series: Series, unknown: int, references: np.ndarray, measure: str, band: float
+    series: Series,
+    unknown: int,
+    references: np.ndarray,
+    measure: str,
+    band: float,
+    *,
+    expansion: bool = False,
 ) -> Match:
+    """Rank the references. With `expansion`, the unknown may first be stretched to fit each.
+
+    DTW forgives any small shift, and so also a change of c/a. A stretch forgives only what
+    heating does to a first approximation: all spacings grow alike.
+    """
     references = references[references != unknown]
     if not len(references):
         raise MatsimError("There is no reference to compare with. Add or simulate some.")
-    distances = distances_from(series, unknown, measure, band)[references]
+    rows, x = series.intensities[references], series.two_theta
+    count = 2 * _MAX_STRAIN * np.degrees(2 * np.tan(np.radians(x[-1] / 2))) / (series.step / 4)
+    strains = (
+        np.linspace(-_MAX_STRAIN, _MAX_STRAIN, int(min(count, 400)) | 1) if expansion else [0.0]
+    )
+    angles = 2 * np.degrees(
+        np.arcsin(np.minimum(np.sin(np.radians(x / 2)) / np.c_[np.add(strains, 1)], 1))
+    )
+    versions = np.interp(angles, x, series.intensities[unknown])
+    closest = squared_distances(rows, versions).argmin(axis=1)
+    distances = paired_distances(versions[closest], rows, measure, series.points(band))
     ranking = np.argsort(distances, kind="stable")
     # Two backgrounds can look alike where no peak does, so closeness is judged without them.
-    pair = series.intensities[[unknown, references[ranking[0]]]]
+    pair = np.array([versions[closest[ranking[0]]], rows[ranking[0]]])
     pair = np.array([row - background(row, typical_width(row)) for row in pair])
     pair /= np.maximum(np.linalg.norm(pair, axis=1, keepdims=True), 1e-300)
-    mismatch = distances_from(replace(series, intensities=pair), 0, DTW, band)[1]
-    return Match(references[ranking], distances[ranking], float(mismatch))
+    mismatch = paired_distances(pair[:1], pair[1:], DTW, series.points(band))[0]
+    return Match(
+        references[ranking], distances[ranking], np.take(strains, closest)[ranking], float(mismatch)
+    )
 
 
 def composition_distances(compositions: np.ndarray, own: np.ndarray) -> np.ndarray:

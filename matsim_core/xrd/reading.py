@@ -110,7 +110,11 @@ def _patterns(content: bytes, path: PurePosixPath, failures: list[str]) -> Itera
         ending == ".cif" or is_instrument_file(content, file)
     )
     try:
-        scans = (read_instrument_patterns if own_format else read_text_patterns)(content, file)
+        scans = (
+            read_instrument_patterns(content, file, failures)
+            if own_format
+            else read_text_patterns(content, file)
+        )
     except (MatsimError, *ZIP_ERRORS) as error:
         failures.append(_failure(error, file))
         return

@@ -22,11 +22,6 @@ _NUMBER = r"(\d+[.,]\d+(?:e[-+]?\d+)?)"
 def read_text_patterns(content: bytes, name: str) -> list[Pattern]:
     blocks = numeric_blocks(content, name)
     scans = [block for block in blocks if block.values.size >= 2 * MIN_POINTS] or blocks[-1:]
-    if not scans:
-        raise MatsimError(
-            f"{quoted(name)} is not a pattern, or has only one point. A pattern has columns of "
-            "angle and intensity, or comes in an instrument's own format."
-        )
     patterns, text = [], ""
     for block in blocks:
         text += block.above + "\n"
@@ -34,6 +29,11 @@ def read_text_patterns(content: bytes, name: str) -> list[Pattern]:
             for label, axis, x, y in _series(block, name):
                 angles, wavelength = _angles(x, axis, stated_wavelength(text))
                 patterns.append(Pattern(label, angles, y, wavelength, stated_temperature(text)))
+    if not patterns:
+        raise MatsimError(
+            f"{quoted(name)} is not a pattern, or has only one point. A pattern has a column of "
+            "angles and then one of intensities, or comes in an instrument's own format."
+        )
     return patterns
 
 
@@ -74,7 +74,8 @@ def _series(block: Block, name: str) -> Iterator[tuple[str, str, np.ndarray, np.
     if block.counts and len(block.counts[-1]) >= 3:  # start, step and end; then intensities only
         start, step, end = block.counts[-1][:3]
         y = values[np.isfinite(values)]
-        _check_count(round((end - start) / step) + 1 if step else 0, len(y), name)
+        steps = (end - start) / step if step else 0
+        _check_count(round(steps) + 1 if np.isfinite(steps) else 0, len(y), name)
         return iter([("", "", start + step * np.arange(len(y)), y)])
     if block.counts and len(block.counts[-1]) == 1 and block.counts[-1][0] > len(values):
         _check_count(int(block.counts[-1][0]), len(values), name)
@@ -122,7 +123,7 @@ def _by_column(
             back = np.diff(x) * np.sign(np.nanmedian(np.diff(x))) < 0
             cuts = np.flatnonzero(back & (back.sum() * 2 * MIN_POINTS < len(x))) + 1
             for part in zip(np.split(x, cuts), np.split(column, cuts), strict=True):
-                yield label, axis, *part
+                yield label if values.shape[1] > 2 else "", axis, *part
 
 
 def _angles(x: np.ndarray, axis: str, wavelength: float | None) -> tuple[np.ndarray, float | None]:

@@ -164,10 +164,10 @@ def _link(
         chosen.append(np.where(on_line[:, best], angle[peak[:, best]], np.nan))
         free[peak[on_line[:, best], best]] = False
         alive = alive[(on_line[:, alive] & free[peak[:, alive]]).sum(axis=0) >= needed]
-    return _through(np.reshape(chosen, (-1, len(t))).T, t, width)
+    return _through(np.reshape(chosen, (-1, len(t))).T, t, zeros, width)
 
 
-def _through(angles: np.ndarray, t: np.ndarray, width: float) -> Tracks:
+def _through(angles: np.ndarray, t: np.ndarray, zeros: np.ndarray, width: float) -> Tracks:
     """A straight line through each column of peaks."""
     found = []
     for column in angles.T:
@@ -180,8 +180,11 @@ def _through(angles: np.ndarray, t: np.ndarray, width: float) -> Tracks:
             slope, position = np.polyfit(x, u, 1, w=1 / np.hypot(0.1 * width, miss))
             miss = (u - position - slope * x) * per_strain
         scatter = np.sqrt((miss @ miss + 2 * (0.1 * width) ** 2) / len(x))
-        found.append((position, slope, seen.mean(), scatter))
-    return Tracks(*np.reshape(found, (-1, 4)).T)
+        found.append((position, slope, seen.mean(), scatter, (column + zeros)[seen].std()))
+    positions, slopes, weights, scatters, wander = np.reshape(found, (-1, 5)).T
+    # A line that stays put on the detector, as the holder's do, tells nothing of the sample.
+    still = wander < 0.15 * np.quantile(np.r_[0, wander], 0.8)
+    return Tracks(positions, slopes, np.where(still, 0.01, 1) * weights, scatters)
 
 
 def follow_lines(standards: list[Peaks], nominal: np.ndarray) -> tuple[Tracks, list[Placement]]:

@@ -9,7 +9,7 @@ import streamlit as st
 from matsim_core.common.embedding import tsne
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
-from matsim_core.common.words import counted, number
+from matsim_core.common.words import counted, listed, number
 from matsim_core.figures import clusters as figures
 from matsim_core.figures.patterns import angle_title, stacked_figure, warping_figure
 from matsim_core.figures.style import colour
@@ -193,11 +193,12 @@ def _scores(found: Clusters) -> None:
     key = digest("scores", found.series_key, found.band, truth, found.weight, found.count)
     if (scores := awaited("scores", jobs.run("scores", key, work, scope=key))) is None:
         return
-    measure, method = scores.stack().idxmax()
+    best = scores.max(axis=1).round(2)
+    leaders = list(best.index[best == best.max()])
     sentence = (
         f"Adjusted Rand index (ARI) of {found.count} clusters: 1 matches the labels, 0 is chance. "
-        f"{measure} with {method} linkage scores best, but picking the best by the labels "
-        "flatters it."
+        f"The best, {best.max():.2f}, is reached by {listed(leaders)}. Picking a measure by its "
+        "score flatters it."
     )
     numbers = scores.reset_index(names="Measure")
     chart(figures.score_table_figure(scores), "scores", sentence, lambda: numbers, on_select=None)
@@ -224,13 +225,13 @@ def _alignment(found: Clusters) -> None:
     if result is None:
         return
     i, j = result.path.T
-    top = result.intensities[0, i].argmax()
-    shift = result.two_theta[j[top]] - result.two_theta[i[top]]
+    height = result.intensities[0, i] - result.intensities[0].min() + 1e-12
+    shift = np.average(result.two_theta[j] - result.two_theta[i], weights=height)
     names = [series.names[first], series.names[second]]
     chart(
         warping_figure(result, names, series.wavelength),
         "alignment",
-        f"Within its band of ±{found.band:g}°, DTW moves the highest peak by {number(shift)}°.",
+        f"In a band of ±{found.band:g}°, DTW moves the mean peak by {number(shift, 2)}°.",
         lambda: pd.DataFrame(
             {"Upper 2θ (°)": result.two_theta[i], "Lower 2θ (°)": result.two_theta[j]}
         ),

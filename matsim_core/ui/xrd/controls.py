@@ -58,8 +58,8 @@ def choose_measure(series: Series, key: str) -> tuple[str, float]:
         MEASURES,
         MEASURES.index(preset("measure", advice)),
         lambda name: name + " (recommended)" * (name == advice),
-        help="NC-DTW forgives small shifts of the peaks, such as thermal expansion. The recommended "
-        "measure is the one whose distances a tree keeps best; it doesn't look at any label.",
+        help="NC-DTW forgives small shifts of the peaks, such as thermal expansion. "
+        "The recommended measure is the one whose distances a tree keeps best; no label enters.",
         width=250,
         **control("measure"),
     )

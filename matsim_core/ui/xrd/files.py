@@ -99,7 +99,9 @@ def _editor() -> None:
 
     formats = {library.WAVELENGTH: st.column_config.NumberColumn(format="%.6f")}
     shown = opened.rename_axis("Pattern")
-    st.data_editor(shown, key=key, disabled=["_index"], column_config=formats, on_change=edited)
+    st.data_editor(
+        shown, key=key, disabled=["_index"], column_config=formats, placeholder="", on_change=edited
+    )
     csv_button(
         "Download the sample table",
         "samples",

@@ -48,6 +48,12 @@ def view(data: InUse) -> None:
                 list(numbers),
                 "Of two degenerate references, the one of higher energy is dropped.",
             )
+    expansion = st.toggle(
+        "Allow for thermal expansion",
+        help="Stretches the unknown by up to 0.5% to fit each reference, for samples measured at "
+        "another temperature. Compositions that differ only in scale can then not be told apart.",
+        **control("expansion"),
+    )
     usable = composition.notna().all(axis=1).to_numpy()
     degenerate = pruned = np.zeros(len(usable), bool)
     if volume and composition.shape[1]:
@@ -62,12 +68,16 @@ def view(data: InUse) -> None:
             "Pruning also needs the composition and the cell volume. Pick them under References."
         )
     references = np.flatnonzero(usable & ~pruned)
-    key = digest("match", series_key, unknown, references, measure, band)
-    match = cached(key, lambda: identify(series, unknown, references, measure, band))
+    key = digest("match", series_key, unknown, references, measure, band, expansion)
+    match = cached(
+        key, lambda: identify(series, unknown, references, measure, band, expansion=expansion)
+    )
     _verdict(data, match, composition, degenerate, pruned)
 
     ranking = side_by_side(data.names, data.samples).iloc[match.references]
     ranking.insert(1, f"{measure} distance", match.distances, allow_duplicates=True)
+    if expansion:
+        ranking.insert(2, "Expansion (%)", (100 * match.strains).round(3), allow_duplicates=True)
     picked = match.references[data.selected[match.references]]
     rows = [unknown, (picked if len(picked) else match.references)[0]]
     x, pair, names = series.two_theta, series.intensities[rows], [series.names[row] for row in rows]
@@ -114,14 +124,14 @@ def _against_composition(
     """Fig. 7."""
     values, rows = composition.to_numpy(), match.references
     known = np.isfinite(values[unknown]).all()
-    origin = "the unknown's own" if known else "the nearest reference's"
+    origin = "the unknown" if known else "the nearest reference, as the unknown's is not given"
     apart = composition_distances(values[rows], values[unknown if known else rows[0]])
     x = pd.Series(apart, data.ids[rows], name="Composition distance Σ(c − c′)²")
     y = pd.Series(match.distances, x.index, name=distance)
-    sentence = f"Compositions are measured from {origin}."
+    sentence = f"Composition distances are from {origin}."
     if x.nunique() > 1 and y.nunique() > 1:
-        sentence += f" Near 1, the rank correlation ({number(x.corr(y, 'spearman'), 2)}) "
-        sentence += "says that the pattern gives the composition away."
+        sentence += f" The rank correlation is {number(x.corr(y, 'spearman'), 2)}; "
+        sentence += "near 1, the pattern gives the composition away."
     figure = sample_figure(x, y, data.names.iloc[rows], selected=data.selected[rows])
     chart(
         figure, "composition-distance", sentence, lambda: side_by_side(data.names.iloc[rows], x, y)
@@ -132,8 +142,8 @@ def _volumes(data: InUse, x: pd.Series, volume: pd.Series, degenerate: np.ndarra
     """Fig. 4."""
     marked = {"Its own volume": ~degenerate, "Degenerate": degenerate}
     sentence = (
-        f"{degenerate.sum()} of {(x.notna() & volume.notna()).sum()} references share their volume "
-        "with another composition, and peak positions cannot tell those apart."
+        f"{degenerate.sum()} of {(x.notna() & volume.notna()).sum()} references are degenerate: "
+        "they share their volume with another composition, so peak positions cannot tell which."
     )
     figure = sample_figure(x, volume, data.names, selected=data.selected, marked=marked)
     chart(

@@ -1,0 +1,232 @@
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from matsim_core import MatsimError, Pattern, read_patterns
+from matsim_core.xrd.alignment import align
+from matsim_core.xrd.reading import read_files
+from matsim_core.xrd.samples import columns_from_names, join_sample_file
+from tests.test_tables import workbook
+
+X = 20 + 0.125 * np.arange(24)
+Y = np.round(1000 + 500 * np.sin(7 * X), 1)
+Z = Y[::-1] + 7
+
+
+def lines(*columns, separator=" "):
+    return "".join(separator.join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+
+
+def read(text, name="s.xy"):
+    batch = read_files([(name, text.encode() if isinstance(text, str) else text)])
+    if batch.failures:
+        raise MatsimError(batch.failures[0])
+    return batch.patterns
+
+
+def zipped(**files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return file.getvalue()
+
+
+ASC = "*BEGIN\n*START = 20\n*STEP = 0.125\n*COUNT = 24\n{}\n*END\n"
+ONE = {
+    "plain": lines(X, Y),
+    "commas": "2theta,counts\n" + lines(X, Y, separator=", "),
+    "decimal commas, tabs": lines(X, Y, separator="\t").replace(".", ","),
+    "decimal commas, spaces": lines(X, Y).replace(".", ","),
+    "decimal commas, semicolons": "Angle;I\n" + lines(X, Y, separator=";").replace(".", ","),
+    "quoted decimal commas": "".join(f'"{x}","{y}"\n' for x, y in zip(X, Y, strict=True)).replace(
+        ".", ","
+    ),
+    "errors": lines(X, Y, np.sqrt(Y)),
+    "named extras": "Angle, TimePerStep, Intensity, ESD\n"
+    + lines(X, 0 * X + 1, Y, Y**0.5, separator=","),
+    "row numbers": "n,2theta,I\n" + lines(range(24), X, Y, separator=","),
+    "long header": "Field 1\nRate,5\n" * 200 + "\n" + lines(X, Y) + "end of data\n",
+    "comment inside": lines(X[:12], Y[:12]) + "# shutter\n" + lines(X[12:], Y[12:]),
+    "falling": lines(X[::-1], Y[::-1]),
+    "count line": "title\n24\n" + lines(X, Y),
+    "start, step, end": "20 0.125 22.875\n" + lines(*Y.reshape(4, 6).T),
+    "UTF-16": lines(X, Y).replace("\n", "\r\n").encode("utf-16"),
+    "asc": ASC.format(", ".join(map(str, Y))),
+}
+
+
+@pytest.mark.parametrize("name", ONE)
+def test_one_pattern_however_it_is_written(name):
+    [pattern] = read(ONE[name], "Sample 1.TXT")
+    assert (pattern.name, pattern.wavelength) == ("Sample 1", None)
+    np.testing.assert_allclose([pattern.two_theta, pattern.intensity], [X, Y])
+
+
+RAS = (
+    '*RAS_HEADER_START\n*MEAS_DATA_COUNT "24.0000"\n*RAS_HEADER_END\n'
+    "*RAS_INT_START\n{}*RAS_INT_END\n"
+)
+TWO = {
+    "columns": ("2θ,A,B\n" + lines(X, Y, Z, separator=","), "AB"),
+    "pairs of columns": ("x\tA\tx\tB\n" + lines(X, Y, X, Z, separator="\t"), "AB"),
+    "rows": (lines(*np.c_[X, Y, Z], separator=","), None),
+    "named rows": (lines(["2theta", "A", "B"], *np.c_[X, Y, Z], separator=";"), "AB"),
+    "rows under an empty corner": (lines(["", "A", "B"], *np.c_[X, Y, Z], separator=","), "AB"),
+    "blocks": (lines(X, Y) + "scan 2\n" + lines(X, Z), None),
+    "appended": (lines(X, Y) + lines(X, Z), None),
+    "asc": ("".join(ASC.format(",".join(map(str, y))) for y in (Y, Z)), None),
+    "ras": (
+        "*RAS_DATA_START\n"
+        + "".join(RAS.format(lines(X, y, [1] * 24)) for y in (Y, Z))
+        + "*RAS_DATA_END\n",
+        None,
+    ),
+    "workbook": (workbook(s=[["2θ", "A", "B"], *np.c_[X, Y, Z].tolist()]), "AB"),
+}
+
+
+@pytest.mark.parametrize("name", TWO)
+def test_every_scan_is_kept(name):
+    content, names = TWO[name]
+    first, second = read(content, {"workbook": "s.xlsx", "ras": "s.ras"}.get(name, "s.csv"))
+    assert [first.name, second.name] == list(names or ["s 1", "s 2"])
+    np.testing.assert_allclose([first.intensity, second.intensity, second.two_theta], [Y, Z, X])
+
+
+@pytest.mark.parametrize(
+    ("header", "wavelength"),
+    [
+        ("# Wavelength: 3.2e-11", 0.32),
+        ("lambda = 0,154 nm", 1.54),
+        ("K-Alpha1 wavelength,1.789\nK-Alpha2 wavelength,1.793\nK-Beta wavelength,1.62", 1.789),
+        ("wavelength 1 = 1.5406\nwavelength 2 = 1.5444", 1.5406),
+        ("no wavelength was recorded", None),
+    ],
+)
+def test_wavelength_in_a_header(header, wavelength):
+    assert read(f"{header}\n{lines(X, Y)}")[0].wavelength == pytest.approx(wavelength)
+
+
+def test_q_d_and_other_wavelengths_meet_on_one_axis():
+    def peak(d):
+        return 1 + np.exp(-(((d - 2.1) / 0.01) ** 2))
+
+    d, angles = np.linspace(1.5, 3, 3000), np.linspace(15, 24, 2000)
+    molybdenum = Pattern("Mo", angles, peak(0.7093 / (2 * np.sin(np.radians(angles / 2)))), 0.7093)
+    patterns = [
+        *read("d (Å),I\n" + lines(d, peak(d), separator=",")),
+        *read("# q_nm^-1 I\n" + lines(20 * np.pi / d, peak(d))),
+        molybdenum,
+    ]
+    series = align(patterns)
+    expected = 2 * np.degrees(np.arcsin(series.wavelength / 4.2))
+    assert series.two_theta[series.intensities.argmax(axis=1)] == pytest.approx(
+        [expected] * 3, abs=0.02
+    )
+    assert series.two_theta[[0, -1]] == pytest.approx(
+        molybdenum.at_wavelength(series.wavelength).two_theta[[0, -1]]
+    )
+
+
+def test_patterns_that_cannot_be_aligned_are_named():
+    with pytest.raises(MatsimError, match=r"“low” ends at 22\.9°.*“high” starts at 40°"):
+        align([Pattern("low", X, Y), Pattern("high", X + 20, Y)])
+    with pytest.raises(MatsimError, match="not “b”"):
+        align([Pattern("a", X, Y, 1.54), Pattern("b", X, Y)])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "not a pattern"),
+        ("20 5\n", "only one point"),
+        (lines(X[:4], Y[:4]), "4 points"),
+        (lines(X, 0 * Y), "flat"),
+        (lines(Y, X), "not a pattern"),
+        (lines(Y), "one column"),
+        ("Formula,Tc\n" + "FeCo,5\n" * 30, "not a pattern"),
+        (b"\x89PNG\0\0", "not a pattern"),
+        ("title\n100\n" + lines(X, Y), "cut short"),
+        (lines(X, Y) + "23.0", "middle of a line"),
+        (ASC.format("1, 2, 3"), "cut short"),
+        (b"RAW1.01\0" + bytes(50), "damaged"),
+    ],
+)
+def test_refusals_name_the_file(content, cause):
+    with pytest.raises(MatsimError, match=f"“bad.dat”.*{cause}"):
+        read(content, "bad.dat")
+
+
+def test_a_zip_sorts_naturally_and_names_its_bad_file(tmp_path):
+    good = lines(X, Y)
+    files = {
+        "s10.xy": good,
+        "s2.xy": good,
+        "b/s2.xy": good,
+        "notes.txt": "hello",
+        "__MACOSX/._s2.xy": "x",
+    }
+    (tmp_path / "all.ZIP").write_bytes(zipped(**files))
+    with pytest.warns(UserWarning, match="notes.txt") as warnings:
+        names = [pattern.name for pattern in read_patterns(tmp_path / "all.ZIP")]
+    assert names == ["s2", "s2 (2)", "s10"] and len(warnings) == 1
+    assert "damaged" in read_files([("a.zip", b"PK broken")]).failures[0]
+
+
+PIECES = [
+    lines(X, Y),
+    "1",
+    ",",
+    ";",
+    "\n",
+    " ",
+    "1e",
+    "-",
+    '"',
+    "nan",
+    "q",
+    "3 0 2\n",
+    "*BEGIN *STEP",
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=10))
+def test_any_text_gives_patterns_or_a_named_failure(pieces):
+    batch = read_files([("f.txt", "".join(pieces).encode())])
+    assert batch.patterns or batch.failures
+    assert all(np.isfinite(pattern.intensity).all() for pattern in batch.patterns)
+
+
+def test_sample_values_from_names_and_from_a_table():
+    names = ["run_Zr0.25_300K", "run_Zr0p5_77K", "blank"]
+    assert columns_from_names(names).iloc[:2].values.tolist() == [[0.25, 300], [0.5, 77]]
+    joined, note = join_sample_file(
+        names, b"x;File\n0,5;C:\\xrd\\RUN_Zr0p5_77K.raw\n1;blank\n", "t.csv"
+    )
+    assert joined["x"].tolist()[1:] == [0.5, 1] and "run_Zr0.25_300K" in note
+    assert "in order" in join_sample_file(names, b"x,y\n1,2\n3,4\n5,6\n", "t.csv")[1]
+    with pytest.raises(MatsimError, match="column of file names"):
+        join_sample_file(names, b"x,y\n1,2\n", "t.csv")
+
+
+def test_real_instrument_files(data):
+    for row in pd.read_csv(data / "xrd/formats_expected.tsv", sep="\t").itertuples():
+        [pattern] = read_patterns(data / "xrd/formats" / row.file)
+        x, y = pattern.two_theta, pattern.intensity
+        assert [len(x), x[0], x[-1], x[y.argmax()]] == pytest.approx(
+            [*row[2:5], row.max_at], abs=1e-3
+        ), row.file
+        assert y.max() == pytest.approx(row.max_intensity, rel=1e-6), row.file
+        assert (pattern.wavelength or np.nan) == pytest.approx(
+            row.wavelength, abs=1e-6, nan_ok=True
+        ), row.file
+    with pytest.raises(MatsimError, match="cut short"):
+        read_patterns(data / "xrd/formats/pattern_001.chi")
+    series = read_patterns(data / "xrd/SeqTut.zip")
+    assert (len(series), series[0].wavelength, series[0].temperature) == (17, 0.413263, 6.778)
