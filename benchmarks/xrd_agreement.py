@@ -27,7 +27,8 @@ def composition():
     x = samples.iloc[:, 0].to_numpy()
     errors = [left_out_error(spoiled(patterns, seed), x) for seed in range(100, 110)]
     print(
-        f"Perovskites: {left_out_error(patterns, x):.3f}; spoiled mean {np.mean(errors):.3f}, worst {max(errors):.3f}"
+        f"Perovskites: {left_out_error(patterns, x):.3f}; spoiled mean "
+        f"{np.mean(errors):.3f}, worst {max(errors):.3f}"
     )
 
 

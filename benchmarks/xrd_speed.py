@@ -1,4 +1,4 @@
-"""DTW beside dtaidistance, and a large set from files to clusters: python -m benchmarks.xrd_speed"""
+"""DTW beside dtaidistance, and a large set of files: python -m benchmarks.xrd_speed"""
 
 import io
 import resource
@@ -38,7 +38,8 @@ def against_the_peer(count, points, band):
         )
     )
     print(
-        f"| {count:,} × {points:,} | ±{band} | {ours:.3f} s | {theirs:.3f} s | {theirs / ours:.0f}× |"
+        f"| {count:,} × {points:,} | ±{band} | {ours:.3f} s | {theirs:.3f} s | "
+        f"{theirs / ours:.0f}× |"
     )
 
 
@@ -56,9 +57,7 @@ def large_set(count=2_000, points=5_000):
     clustering.stability(distances, tree.cut(clustering.suggest_count(distances, tree)), "ward")
     read, warp, cluster = np.diff([*times, time.perf_counter()])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(
-        f"Read and prepare {read:.0f} s, DTW {warp:.0f} s, clusters {cluster:.1f} s; {peak:.1f} GB"
-    )
+    print(f"Read {read:.0f} s, DTW {warp:.0f} s, clusters {cluster:.1f} s; {peak:.1f} GB")
 
 
 if __name__ == "__main__":

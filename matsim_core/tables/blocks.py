@@ -1,6 +1,7 @@
 """Blocks of numbers in a text file, such as a measurement under a long header."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.tables.grid import decode, is_workbook, read_grid
 
 _NUMERIC_LINE = re.compile(r"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|(?i:nan|#?n/a))*+")
+_PLAIN_LINE = re.compile(r"[-+ \t]*+\d[-+\d.,;eE \t]*+")
+_REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;][^\t;]*")
 _LABEL = re.compile(r'\s*("[^"]*"|[^\t;,]*[\t;,]|\S+\s)')
 _MIN_LINES, _MIN_WIDE = 2, 20
 _GAP = re.compile(r"(?i)nan|#?n/a|-|")
@@ -30,9 +33,14 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
     if is_workbook(content):
         lines = ["\t".join(row) for row in read_grid(content, name).rows]
     else:
-        lines = (decode(content) or "").replace("−", "-").splitlines()
+        text = decode(content) or ""
+        lines = unicodedata.normalize("NFKC", text).replace("−", "-").splitlines()
     blocks, above, labels, run = [], list[str](), list[str](), list[str]()
     for line in [*lines, "end"]:
+        if _PLAIN_LINE.fullmatch(line):  # nearly every line, so it goes first
+            labels.append("")
+            run.append(line)
+            continue
         if not line.strip(' \t,;|"') or (len(run) >= _MIN_LINES and line.startswith("#")):
             continue
         label, numbers = _split_label(line)
@@ -53,6 +61,8 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
 def _split_label(line: str) -> tuple[str, str | None]:
     if _NUMERIC_LINE.fullmatch(line):
         return "", line if re.search(r"\d", line) else None
+    if remarked := _REMARK.fullmatch(line):
+        return "", remarked[1]
     label = _LABEL.match(line)
     rest = line[label.end() :] if label else ""
     wide = len(rest) > 2 * _MIN_WIDE and _NUMERIC_LINE.fullmatch(rest)
@@ -128,4 +138,4 @@ def _header(line: str, separator: str | None, width: int) -> list[str]:
     cells = line.lstrip("#; ").rstrip(f" {separator}").split(separator)
     names = [cell.strip(' "') for cell in cells]
     units = all(re.fullmatch(r"(?i)[(\[]?(deg\w*|°|counts|cps|a\.u\.|-|)[)\]]?", n) for n in names)
-    return names if len(names) == width and not units else []
+    return names if len(names) in (width, width + bool(separator)) and not units else []

@@ -54,7 +54,7 @@ def find_lines(x: np.ndarray, y: np.ndarray) -> Peaks:
     jitter = median_filter(jitter, int(min(20 * width, len(y))) | 1, mode="reflect") / (
         0.6745 * 0.61
     )
-    noise = np.maximum(jitter / np.sqrt(2 * np.sqrt(np.pi) * sigma), 4e-4 * smooth.max() + 1e-300)
+    noise = np.maximum(jitter / np.sqrt(2 * np.sqrt(np.pi) * sigma), 5e-5 * smooth.max() + 1e-300)
     tops, found = find_peaks(smooth, height=3 * noise, prominence=5 * noise, width=0.4 * width)
     centres = []
     for top, prominence in zip(tops, found["prominences"], strict=True):

@@ -14,6 +14,7 @@ from matsim_core.xrd.pattern import ANODES, Pattern, bragg_angle
 _NOT_A_PATTERN = re.compile(
     r"(?i)err|sig|esd|σ|std|uncert|weight|calc|bkg|backg|diff|resid|time|atten|^(e|s|w|dy|di)$"
 )
+_ANGLE = r"(?i)theta|θ|2th|tth|angle"
 _Q = r"(?i)(?<![a-z])q(?![a-z])"
 _D = r"(?i)d[-_ ]?(spacing|value)|(?<![a-z])d\s*[(\[/_]\s*(å|a|nm)|^\W*d\W*$"
 _NUMBER = r"(\d+[.,]\d+(?:e[-+]?\d+)?)"
@@ -110,8 +111,12 @@ def _by_row(block: Block) -> tuple[list[str], np.ndarray, np.ndarray] | None:
 def _by_column(
     values: np.ndarray, header: list[str], nearby: str
 ) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
-    # A first column that counts the points is no axis.
+    named = [k for k, name in enumerate(header) if re.search(_ANGLE, name)]
+    if len(named) == 1 and named[0]:  # the angles go first
+        order = [*named, *(k for k in range(len(header)) if k not in named)]
+        values, header = values[:, order], [header[k] for k in order]
     counts_points = (np.diff(values[:, 0]) == 1).all() and values.shape[1] > 2
+    # A column that only counts the points is no axis, nor a pattern.
     first = int(counts_points and _monotonic(values[:, 1]))
     x, axis = values[:, first], header[first] or nearby
     for column, label in zip(values.T[first + 1 :], header[first + 1 :], strict=True):
@@ -129,7 +134,7 @@ def _by_column(
 def _angles(x: np.ndarray, axis: str, wavelength: float | None) -> tuple[np.ndarray, float | None]:
     """2θ and its wavelength. q and d fix the spacings, so any wavelength can stand for them."""
     is_q, is_d = re.search(_Q, axis), re.search(_D, axis)
-    if re.search(r"(?i)theta|θ|2th|tth|angle", axis) or not (is_q or is_d):
+    if re.search(_ANGLE, axis) or not (is_q or is_d):
         return x, wavelength
     unit = 10 if "nm" in axis else 1
     positive = np.where(x > 0, x, np.nan)
