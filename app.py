@@ -29,6 +29,9 @@ with page("Home"):
                 open_example("quaternaries", "Similarity")
             st.caption("Calculated Curie temperatures. Downloads 3 MB from GitHub, once.")
         with st.container(border=True):
+            link("Equations", "**Find an equation**")
+            st.caption("A formula that you can read, check and publish, grown term by term.")
+        with st.container(border=True):
             link("XRD", "**Compare XRD patterns**")
             st.caption("From instrument files to a dendrogram, compositions and lattice constants.")
         st.caption(

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from matsim_core.alloys.formula import parse_formula
     from matsim_core.alloys.table import read_table
     from matsim_core.common.errors import MatsimError
+    from matsim_core.hde.regressor import HDERegressor
     from matsim_core.similarity.ersm import ERSM
     from matsim_core.xrd.calibration import CompositionCalibration
     from matsim_core.xrd.dtw import dtw_distances
@@ -17,6 +18,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ERSM",
     "CompositionCalibration",
+    "HDERegressor",
     "MatsimError",
     "Pattern",
     "dtw_distances",
@@ -27,6 +29,7 @@ __all__ = [
 
 _MODULES = {
     "ERSM": "similarity.ersm",
+    "HDERegressor": "hde.regressor",
     "MatsimError": "common.errors",
     "parse_formula": "alloys.formula",
     "read_table": "alloys.table",

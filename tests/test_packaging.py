@@ -15,7 +15,7 @@ from matsim_core.ui.server import streamlit_arguments
 from tests.browsing import served
 from tests.conftest import ROOT
 
-LAYERS = ["common", "tables", "alloys", "similarity", "xrd", "examples", "figures", "ui"]
+LAYERS = ["common", "tables", "alloys", "similarity", "hde", "xrd", "examples", "figures", "ui"]
 
 
 def test_packages_import_only_from_earlier_ones():
@@ -25,7 +25,7 @@ def test_packages_import_only_from_earlier_ones():
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
                 top, package, *_ = [*name.split("."), ""]
-                assert {own, package} != {"similarity", "xrd"}, path
+                assert len({own, package} & {"similarity", "hde", "xrd"}) < 2, path
                 assert top != "streamlit" or own == "ui", path
                 assert top != "matsim_core" or LAYERS.index(package) <= LAYERS.index(own), path
 

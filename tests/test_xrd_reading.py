@@ -55,6 +55,8 @@ ONE = {
     "falling": lines(X[::-1], Y[::-1]),
     "count line": "title\n24\n" + lines(X, Y),
     "start, step, end": "20 0.125 22.875\n" + lines(*Y.reshape(4, 6).T),
+    "a name with a Q": "Sample Q-12 quenched\n" + lines(X, Y),
+    "d beside the angle": "2theta,d (Å),I\n" + lines(X, 90 / X, Y, separator=","),
     "UTF-16": lines(X, Y).replace("\n", "\r\n").encode("utf-16"),
     "asc": ASC.format(", ".join(map(str, Y))),
 }
@@ -73,6 +75,12 @@ RAS = (
 )
 TWO = {
     "columns": ("2θ,A,B\n" + lines(X, Y, Z, separator=","), "AB"),
+    "names like extras": (
+        "2θ,std1,calcined\n" + lines(X, Y, Z, separator=","),
+        ["std1", "calcined"],
+    ),
+    "numbers as names": (",300,400\n" + lines(X, Y, Z, separator=","), ["300", "400"]),
+    "two sheets": (workbook(a=np.c_[X, Y].tolist(), b=np.c_[X, Z].tolist()), None),
     "pairs of columns": ("x\tA\tx\tB\n" + lines(X, Y, X, Z, separator="\t"), "AB"),
     "rows": (lines(*np.c_[X, Y, Z], separator=","), None),
     "named rows": (lines(["2theta", "A", "B"], *np.c_[X, Y, Z], separator=";"), "AB"),
@@ -93,7 +101,9 @@ TWO = {
 @pytest.mark.parametrize("name", TWO)
 def test_every_scan_is_kept(name):
     content, names = TWO[name]
-    first, second = read(content, {"workbook": "s.xlsx", "ras": "s.ras"}.get(name, "s.csv"))
+    first, second = read(
+        content, {"workbook": "s.xlsx", "two sheets": "s.xlsx", "ras": "s.ras"}.get(name, "s.csv")
+    )
     assert [first.name, second.name] == list(names or ["s 1", "s 2"])
     np.testing.assert_allclose([first.intensity, second.intensity, second.two_theta], [Y, Z, X])
 
@@ -105,6 +115,10 @@ def test_every_scan_is_kept(name):
         ("lambda = 0,154 nm", 1.54),
         ("K-Alpha1 wavelength,1.789\nK-Alpha2 wavelength,1.793\nK-Beta wavelength,1.62", 1.789),
         ("wavelength 1 = 1.5406\nwavelength 2 = 1.5444", 1.5406),
+        ("K-Alpha1 wavelength,1.5406\nRatio K-Alpha2/K-Alpha1,0.500", 1.5406),
+        ("Wavelength (Kα1) 1.5406\nWavelength (Kα2) 1.5444\nWavelength (Kβ) 1.3922", 1.5406),
+        ("Anode=Cu Alpha1=1.5406 Alpha2=1.5444", 1.5406),
+        ("Wavelength Ka1 = 1.54056", 1.54056),
         ("no wavelength was recorded", None),
     ],
 )
@@ -152,6 +166,7 @@ def test_patterns_that_cannot_be_aligned_are_named():
         ("Formula,Tc\n" + "FeCo,5\n" * 30, "not a pattern"),
         (b"\x89PNG\0\0", "not a pattern"),
         ("title\n100\n" + lines(X, Y), "cut short"),
+        ("No. of points,90\n" + lines(X, Y), "cut short"),
         (lines(X, Y) + "23.0", "middle of a line"),
         (ASC.format("1, 2, 3"), "cut short"),
         (b"RAW1.01\0" + bytes(50), "damaged"),
@@ -174,7 +189,7 @@ def test_a_zip_sorts_naturally_and_names_its_bad_file(tmp_path):
     (tmp_path / "all.ZIP").write_bytes(zipped(**files))
     with pytest.warns(UserWarning, match="notes.txt") as warnings:
         names = [pattern.name for pattern in read_patterns(tmp_path / "all.ZIP")]
-    assert names == ["s2", "s2 (2)", "s10"] and len(warnings) == 1
+    assert names == ["b/s2", "s2", "s10"] and len(warnings) == 1
     assert "damaged" in read_files([("a.zip", b"PK broken")]).failures[0]
 
 
@@ -206,6 +221,10 @@ def test_any_text_gives_patterns_or_a_named_failure(pieces):
 def test_sample_values_from_names_and_from_a_table():
     names = ["run_Zr0.25_300K", "run_Zr0p5_77K", "blank"]
     assert columns_from_names(names).iloc[:2].values.tolist() == [[0.25, 300], [0.5, 77]]
+    assert columns_from_names(["10wt", "20wt"]).values.tolist() == [[10], [20]]
+    assert columns_from_names(["x0_1 500degC", "x0_25 77k"]).iloc[0, 0] == 0.1
+    with pytest.raises(MatsimError, match="column of file names"):
+        join_sample_file(["s1", "s2"], b"id,x\nB,1\nA,2\n", "t.csv")
     joined, note = join_sample_file(
         names, b"x;File\n0,5;C:\\xrd\\RUN_Zr0p5_77K.raw\n1;blank\n", "t.csv"
     )

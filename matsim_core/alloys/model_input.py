@@ -16,13 +16,34 @@ _LARGEST = 1e150
 
 def model_input(X: Any, y: Any, composition: Choice = None) -> tuple[Descriptors, np.ndarray]:
     """A composition in `X` becomes the default descriptors; any other column is used as it is."""
+    frame, target = _paired(X, y)
+    descriptors = X if isinstance(X, Descriptors) else _describe(frame, composition)
+    _check_finite(descriptors.matrix, list(descriptors.frame))
+    return descriptors, target
+
+
+def numeric_input(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
+    """Each column of `X` as it is."""
+    frame, target = _paired(X, y)
+    return numeric_frame(frame), target
+
+
+def numeric_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    for name in frame.infer_objects().select_dtypes(exclude=["number", "bool"]):
+        raise MatsimError(f"Column {quoted(name)} holds text. Leave it out, or make it numeric.")
+    values = frame.to_numpy(float, na_value=np.nan)
+    _check_finite(values, list(frame))
+    return pd.DataFrame(values, columns=frame.columns)
+
+
+def _paired(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
     try:
         target = np.array(y, dtype=float)
         frame = X.frame if isinstance(X, Descriptors) else pd.DataFrame(X).infer_objects()
     except (TypeError, ValueError):
         raise MatsimError("X must be a table, and y a list of numbers. Check both.") from None
     target = target[:, 0] if target.shape[1:] == (1,) else target
-    if target.shape != (len(frame),) or not len(frame):
+    if target.shape != (len(frame),) or not frame.size:
         raise MatsimError(
             f"X has {len(frame):,} rows, and y has the shape {target.shape}. "
             "Give one target value for each row, and at least one row."
@@ -30,9 +51,7 @@ def model_input(X: Any, y: Any, composition: Choice = None) -> tuple[Descriptors
     if frame.columns.has_duplicates:
         raise MatsimError("Two columns of X have one name. Rename one of them.")
     _check_finite(target[:, None], ["y"])
-    descriptors = X if isinstance(X, Descriptors) else _describe(frame, composition)
-    _check_finite(descriptors.matrix, list(descriptors.frame))
-    return descriptors, target
+    return frame, target
 
 
 def _describe(frame: pd.DataFrame, composition: Choice) -> Descriptors:

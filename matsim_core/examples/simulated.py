@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from matsim_core.alloys.formula import format_formula
+from matsim_core.alloys.moments import COLUMNS
 
 _OUTLIER_SHARE = 0.05
 
@@ -59,3 +60,24 @@ def mechanisms(count: int = 3, rows: int = 300, seed: int = 0) -> tuple[pd.DataF
     curves = np.array([np.sin(2 * x1) + 0.8 * x2, 0.5 - x1 - x2**2, 0.9 * x1 * x2 - x2 + 0.5])
     y, truth = _with_outliers(curves[:count], 0.02, rng)
     return pd.DataFrame({"x1": x1, "x2": x2, "Simulated response": y}).round(4), truth
+
+
+def heusler_sites(compounds: int = 240, seed: int = 0) -> pd.DataFrame:
+    """A table of sites and moments, with two Curie temperatures that follow the amplitudes."""
+    rng, rows = np.random.default_rng(seed), []
+    moments = {"Ti": 0.1, "V": 0.5, "Cr": 1.5, "Mn": 3.2, "Fe": 2.2, "Co": 1.1, "Ni": 0.35, "Cu": 0}
+    for number in range(compounds):
+        metals = rng.choice(list(moments), 3, p=np.array([1, 1, 1, 4, 4, 4, 2, 1]) / 18).tolist()
+        elements = [*metals, str(rng.choice(["Al", "Ga", "Si", "Ge", "Sn"]))]
+        own = [round(moments.get(element, 0) * rng.uniform(0.6, 1.3), 2) for element in elements]
+        a = round(rng.uniform(5.6, 6.2), 3)
+        mn, fe, co = (
+            sum(m for e, m in zip(elements, own, strict=True) if e == z) / (a**3 / 4)
+            for z in ("Mn", "Fe", "Co")
+        )
+        tc = 60 + (3000 * fe**0.8 + 1100 * mn**0.6) * (1 + 16 * co)
+        calculated, measured = tc + rng.normal(0, 25), 0.85 * tc + 50 + rng.normal(0, 45)
+        name = f"{''.join(elements)} #{number + 1}"
+        for site, element, moment in zip("ABCD", elements, own, strict=True):
+            rows.append((name, site, element, 1, moment, a, round(calculated), round(measured)))
+    return pd.DataFrame(rows, columns=[*COLUMNS, "Simulated Tc (K)", "Second simulated Tc (K)"])

@@ -12,6 +12,8 @@ from matsim_core.tables.grid import decode, is_workbook, read_grid
 
 _NUMERIC_LINE = re.compile(r"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|(?i:nan|#?n/a))*+")
 _PLAIN_LINE = re.compile(r"[-+ \t]*+\d[-+\d.,;eE \t]*+")
+# A comment that sets something heads a new scan; any other is only a remark.
+_COMMENT = re.compile(r"#[^=:]*")
 _REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;][^\t;]*")
 _LABEL = re.compile(r'\s*("[^"]*"|[^\t;,]*[\t;,]|\S+\s)')
 _MIN_LINES, _MIN_WIDE = 2, 20
@@ -31,7 +33,9 @@ class Block:
 def numeric_blocks(content: bytes, name: str) -> list[Block]:
     """Each run of lines that hold only numbers. Empty lines and comments don't end a run."""
     if is_workbook(content):
-        lines = ["\t".join(row) for row in read_grid(content, name).rows]
+        # Each sheet's name ends the block before it.
+        sheets = (read_grid(content, name, sheet) for sheet in read_grid(content, name).sheets)
+        lines = ["\t".join(row) for grid in sheets for row in [[f"sheet {grid.sheet}"], *grid.rows]]
     else:
         text = decode(content) or ""
         lines = unicodedata.normalize("NFKC", text).replace("−", "-").splitlines()
@@ -41,7 +45,7 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
             labels.append("")
             run.append(line)
             continue
-        if not line.strip(' \t,;|"') or (len(run) >= _MIN_LINES and line.startswith("#")):
+        if not line.strip(' \t,;|"') or (len(run) >= _MIN_LINES and _COMMENT.fullmatch(line)):
             continue
         label, numbers = _split_label(line)
         if numbers is not None:

@@ -23,6 +23,11 @@ def literal(text: object) -> str:
     return re.sub(r"(\\[:@]|www|\\[-<>](?=\\[-=>]))(?=\S)", "\\1\u2060", escaped)
 
 
+def kept(key: str) -> dict[str, Any]:
+    """Options for a control whose value lasts through page switches."""
+    return {"key": key, "persist_state": "session"}
+
+
 def show_error(message: object) -> None:
     st.error(literal(message), icon=":material/error:")
 

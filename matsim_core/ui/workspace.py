@@ -17,6 +17,7 @@ from matsim_core.examples.origin import Origin
 from matsim_core.tables.layout import Cells, read_cells
 from matsim_core.ui import selection
 from matsim_core.ui.cache import cached
+from matsim_core.ui.widgets import kept
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def discard_draft() -> None:
 
 def control(name: str) -> dict[str, Any]:
     """Options for a control that belongs to the draft: it lasts until another table is loaded."""
-    return {"key": f"{name} {draft().token}", "persist_state": "session"}
+    return kept(f"{name} {draft().token}")
 
 
 def _new_token() -> int:

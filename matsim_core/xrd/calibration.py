@@ -14,7 +14,7 @@ from matsim_core.common.threads import ordered_map
 from matsim_core.xrd.alignment import align, common_wavelength
 from matsim_core.xrd.pattern import Pattern
 from matsim_core.xrd.peaks import Peaks, find_lines
-from matsim_core.xrd.tracks import Tracks, follow_lines, place
+from matsim_core.xrd.tracks import MAX_ZERO, Tracks, follow_lines, place
 
 # A pattern that shows fewer of the moving lines is of another phase.
 _MIN_MATCHED = 0.35
@@ -33,7 +33,7 @@ class Calibration:
     def estimate(self, peaks: Peaks) -> tuple[float, float]:
         """The composition and its standard error; both NaN if the lines are not the standards'."""
         found = place(self.tracks, peaks) if len(peaks.two_theta) else None
-        if found is None or found.matched < _MIN_MATCHED:
+        if found is None or found.matched < _MIN_MATCHED or abs(found.zero) > 1.25 * MAX_ZERO:
             return np.nan, np.nan
         # Outside the standards the curve goes on straight, and the error grows.
         inside = float(np.clip(found.t, -0.5, 0.5))
@@ -109,6 +109,8 @@ class CompositionCalibration(BaseEstimator):
     """
 
     def fit(self, patterns: Sequence[Pattern], x: Any) -> Self:
+        if not all(isinstance(pattern, Pattern) for pattern in patterns):
+            raise MatsimError("Give the standards as patterns, such as those from read_patterns.")
         try:
             self._x = np.array(x, dtype=float)
         except (TypeError, ValueError):

@@ -38,6 +38,9 @@ def read_instrument_patterns(content: bytes, name: str, failures: list[str]) -> 
     header = _header(content, name)
     scans = _asc_scans(header, name) if _is_asc(content) else _geddes_scans(content, name)
     wavelength = _raw_wavelength(content) if content.startswith(b"RAW") else _wavelength(header)
+    # In these text formats, a later scan may bring its own wavelength.
+    stated = re.findall(r"(?:_WL1|WAVE_LENGTH_ALPHA1)[ =\"]+(\d+\.\d+)", header)
+    each = list(map(float, stated)) if len(stated) == len(scans) > 1 else [wavelength] * len(scans)
     patterns = []
     for number, scan in enumerate(scans, start=1):
         if isinstance(scan, str):
@@ -47,7 +50,9 @@ def read_instrument_patterns(content: bytes, name: str, failures: list[str]) -> 
                 "Copy it again, or export it as .xy."
             )
         else:
-            patterns.append(Pattern("", *scan, wavelength, stated_temperature(header[:20_000])))
+            patterns.append(
+                Pattern("", *scan, each[number - 1], stated_temperature(header[:20_000]))
+            )
     return patterns
 
 
@@ -109,6 +114,8 @@ def _geddes_scans(content: bytes, name: str) -> list[Scan]:
 
 def _asc_scans(text: str, name: str) -> list[Scan]:
     """Rigaku's .asc: between *BEGIN and *END, a start, a step, a count and the intensities."""
+    if re.search(r"(?im)^\*SCAN_AXIS\s*=\s*(omega|theta|phi|chi)\s*$", text):
+        raise MatsimError(f"{quoted(name)} is a rocking or tilt scan. Load a 2θ scan.")
     scans: list[Scan] = []
     for part in text.split("*BEGIN")[1:]:
         settings = dict(re.findall(r"\*(\w+)\s*=\s*(\S+)", part))

@@ -3,6 +3,7 @@
 import io
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -58,13 +59,17 @@ def read_files(files: Iterable[File], taken: Iterable[str] = ()) -> Batch:
     """Patterns are named after their files, and numbered where a name is `taken`."""
     patterns: list[Pattern] = []
     cifs, failures, names, points = [], list[str](), set(taken), 0
-    for name, content in sorted(_unpacked(files, failures), key=lambda file: natural_key(file[0])):
+    unpacked = sorted(_unpacked(files, failures), key=lambda file: natural_key(file[0]))
+    stems = Counter(PurePosixPath(name).stem for name, _ in unpacked)
+    for name, content in unpacked:
         path = PurePosixPath(name)
         if path.suffix.lower() == ".cif" and b"_pd_meas" not in content:
             cifs.append((name, content))
             continue
         for pattern in _patterns(content, path, failures):
-            names.add(unique := unique_name(pattern.name, names))
+            # Where each sample has a folder with a "scan.xy", the folder is its name.
+            folder = f"{path.parent.name}/" if stems[path.stem] > 1 and path.parent.name else ""
+            names.add(unique := unique_name(folder + pattern.name, names))
             patterns.append(replace(pattern, name=unique))
             points += len(pattern.two_theta)
         check_set_size(len(names), points)

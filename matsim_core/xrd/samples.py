@@ -12,7 +12,10 @@ from matsim_core.common.words import counted, listed
 from matsim_core.tables.frame import read_values
 from matsim_core.tables.layout import read_cells, unique_name
 
-_IN_NAME = re.compile(r"([A-Za-z]*)[=_ ]?(\d+(?:[.,p]\d+)?)(K|C|h|min|%)?(?![a-z])")
+_IN_NAME = re.compile(
+    r"([A-Za-z]*)[=_ ]?((?:(?<=[=_ T])-)?(?:0_\d++|\d++(?:[.,p]\d++)?))"
+    r"((?:deg)?C\b|[Kk]\b|h\b|min|%|wt)?"
+)
 
 
 def columns_from_names(names: Sequence[str]) -> pd.DataFrame:
@@ -20,9 +23,9 @@ def columns_from_names(names: Sequence[str]) -> pd.DataFrame:
     rows = []
     for name in names:
         row: dict[str, float] = {}
-        for word, digits, unit in _IN_NAME.findall(name):
+        for word, digits, unit in _IN_NAME.findall(re.sub(r"(?<=[A-Za-z])_", " ", name)):
             row[unique_name(f"{unit or word or 'Number'} in the name", row)] = float(
-                re.sub("[,p]", ".", digits)
+                re.sub("[,p_]", ".", digits)
             )
         rows.append(row)
     frame = pd.DataFrame(rows, index=list(names))
@@ -48,7 +51,10 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
     key = max(matches, key=lambda column: matches[column].nunique())
     matched = matches[key].dropna()
     if matched.empty:
-        if len(frame) != len(names):
+        # Rows with names of their own may be in another order.
+        if len(frame) != len(names) or frame.select_dtypes(exclude="number").nunique().max() == len(
+            names
+        ):
             raise MatsimError(
                 f"No column of {quoted(file)} holds the patterns' names, such as "
                 f"{quoted(names[0])}. "
@@ -63,7 +69,10 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
     joined = frame.loc[matched.index].drop(columns=key).set_axis(list(matched)).reindex(names)
     note = f"Joined {counted(len(matched), 'pattern')} by the column {quoted(key)}."
     if missing := [quoted(name) for name in names if name not in set(matched)]:
-        note += f" No row for {listed(missing) if len(missing) < 4 else len(missing)}."
+        note += (
+            " No row for "
+            f"{listed(missing) if len(missing) < 4 else counted(len(missing), 'pattern')}."
+        )
     return joined, note
 
 

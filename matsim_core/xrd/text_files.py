@@ -11,25 +11,38 @@ from matsim_core.common.limits import MIN_POINTS
 from matsim_core.tables.blocks import Block, numeric_blocks
 from matsim_core.xrd.pattern import ANODES, Pattern, bragg_angle
 
+# Whole headers, less any unit, of columns that go with a pattern without being one.
 _NOT_A_PATTERN = re.compile(
-    r"(?i)err|sig|esd|σ|std|uncert|weight|calc|bkg|backg|diff|resid|time|atten|^(e|s|w|dy|di)$"
+    r"(?i)\W*(?:(?:[yi]|int\w*|counts?)[_ ]?)?(?:err(?:or)?s?|sig(?:ma)?|esds?|σ|std(?:[_. ]?dev)?"
+    r"|uncertainty|weights?|calc(?:ulated)?|bkg|backg(?:round)?|diff(?:erence)?|resid(?:ual)?"
+    r"|time(?:perstep)?|atten\w*|temp(?:erature)?|d[-_ ]?(?:spacing|value)|d|q|e|s|w|dy|di)"
+    r"(?:[_ ][yi])?\s*(?:[(\[/].*)?"
 )
 _ANGLE = r"(?i)theta|θ|2th|tth|angle"
-_Q = r"(?i)(?<![a-z])q(?![a-z])"
-_D = r"(?i)d[-_ ]?(spacing|value)|(?<![a-z])d\s*[(\[/_]\s*(å|a|nm)|^\W*d\W*$"
-_NUMBER = r"(\d+[.,]\d+(?:e[-+]?\d+)?)"
+# A lone letter names the axis only at the start of a header, or before a unit.
+_Q = r"(?im)^\W*q(?:[ \t,;_]|$)|(?<![a-z])q\s*[(\[/_]\s*(?:1\s*/\s*)?(?:å|a|nm)"
+_D = r"(?im)d[-_ ]?(?:spacing|value)|(?<![a-z/])d\s*[(\[/_]\s*(?:å|a|nm)|^\W*d(?:[ \t,;]|$)"
+_WAVELENGTH = re.compile(
+    r"(?:wave[ _]?length|lambda|λ|(?:k[-_ ]?)?(?:alpha|α)[ _]?1|_wl1)[^\d\n]{0,30}?"
+    r"(?:1(?![.,]\d{2})[^\d\n]{1,20}?)?(\d+[.,]\d+(?:e[-+]?\d+)?) *(nm)?",
+    re.I,
+)
+_OTHER_LINE = re.compile(r"(?i)ratio|(?:alpha|α|ka|length|wl|lambda)[ _]?[23](?![.,]\d{2})|beta|β")
+_DECLARED = re.compile(r"(?i)(?:no\.? of|number of) (?:data )?points\W+(\d+)")
 
 
 def read_text_patterns(content: bytes, name: str) -> list[Pattern]:
     blocks = numeric_blocks(content, name)
     scans = [block for block in blocks if block.values.size >= 2 * MIN_POINTS] or blocks[-1:]
-    patterns, text = [], ""
+    patterns, wavelength = [], None
     for block in blocks:
-        text += block.above + "\n"
+        wavelength = stated_wavelength(block.above) or wavelength
         if any(block is scan for scan in scans):
             for label, axis, x, y in _series(block, name):
-                angles, wavelength = _angles(x, axis, stated_wavelength(text))
-                patterns.append(Pattern(label, angles, y, wavelength, stated_temperature(text)))
+                if (declared := _DECLARED.search(block.above)) and int(declared[1]) > len(x):
+                    _check_count(int(declared[1]), len(x), name)
+                angles, own = _angles(x, "q" if name.lower().endswith(".qye") else axis, wavelength)
+                patterns.append(Pattern(label, angles, y, own, stated_temperature(block.above)))
     if not patterns:
         raise MatsimError(
             f"{quoted(name)} is not a pattern, or has only one point. A pattern has a column of "
@@ -39,19 +52,14 @@ def read_text_patterns(content: bytes, name: str) -> list[Pattern]:
 
 
 def stated_wavelength(text: str) -> float | None:
-    """The last wavelength that a header gives, in Å: in a file of several scans, the nearest."""
-    key = (
-        r"(?:wave[ _]?length(?![ _]?(?:[2-9]|alpha2|beta|ratio))|lambda|λ|k[-_ ]?alpha[ _]?1|_wl1)"
-    )
-    skipped = r"(?<!alpha2 )(?<!beta )(?<!alpha2_)"
-    found = re.findall(
-        rf"(?i){skipped}{key}(?:[ _]?(?:alpha)?1\b)?[^\d\n]{{0,30}}{_NUMBER}[ ]*(nm)?", text
-    )
-    if not found:
-        return None
-    value = float(found[-1][0].replace(",", "."))
-    value *= 1e10 if value < 1e-8 else 10 if found[-1][1] else 1
-    return value if 0.05 < value < 15 else None
+    """The first wavelength that a header gives, in Å; not that of Kα2 or Kβ, nor their ratio."""
+    for found in _WAVELENGTH.finditer(text):
+        key = re.split(r"\n|\d[.,]\d+", text[max(found.start() - 30, 0) : found.start(1)])[-1]
+        value = float(found[1].replace(",", "."))
+        value *= 1e10 if value < 1e-8 else 10 if found[2] else 1
+        if not _OTHER_LINE.search(key) and 0.05 < value < 15:
+            return value
+    return None
 
 
 def stated_temperature(text: str) -> float | None:
@@ -67,8 +75,14 @@ def _monotonic(values: np.ndarray) -> bool:
 def _series(block: Block, name: str) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
     """Each pattern's label, the words that describe its axis, its axis and its intensities."""
     values, header = block.values, block.header
+    if not header and not block.labels and np.isnan(values[0, 0]) and _monotonic(values[:, 0]):
+        header, values = ["", *(f"{number:g}" for number in values[0, 1:])], values[1:]
     nearby = "\n".join(block.above.splitlines()[-2:])
-    if not block.counts and values.shape[1] > 3 and (by_row := _by_row(block)):
+    if (
+        not (block.counts or header[:1] == [""])
+        and values.shape[1] > 3
+        and (by_row := _by_row(block))
+    ):
         labels, x, rows = by_row
         axis = block.labels[0] if block.labels else nearby
         return iter([(label, axis, x, row) for label, row in zip(labels, rows, strict=True)])
@@ -112,18 +126,22 @@ def _by_column(
     values: np.ndarray, header: list[str], nearby: str
 ) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
     named = [k for k, name in enumerate(header) if re.search(_ANGLE, name)]
-    if len(named) == 1 and named[0]:  # the angles go first
-        order = [*named, *(k for k in range(len(header)) if k not in named)]
-        values, header = values[:, order], [header[k] for k in order]
     counts_points = (np.diff(values[:, 0]) == 1).all() and values.shape[1] > 2
     # A column that only counts the points is no axis, nor a pattern.
     first = int(counts_points and _monotonic(values[:, 1]))
+    if len(named) == 1 and named[0] > first:  # the angles go before the intensities
+        order = [*named, *(k for k in range(first, len(header)) if k not in named)]
+        values, header, first = values[:, order], [header[k] for k in order], 0
+    lettered = sum(len(name) == 1 for name in header) > 3  # samples A, B, C, D, E
     x, axis = values[:, first], header[first] or nearby
     for column, label in zip(values.T[first + 1 :], header[first + 1 :], strict=True):
         steps = np.diff(column[np.isfinite(column)])
+        extra = _NOT_A_PATTERN.fullmatch(label) and 2 < values.shape[1] <= 8 and not lettered
+        if extra and label != header[first]:
+            continue
         if _monotonic(column) and np.ptp(steps) < 0.5 * abs(steps.mean()):
             x, axis = column, label or nearby  # pairs of columns, each with its own angles
-        elif not (_NOT_A_PATTERN.search(label) and values.shape[1] <= 8):
+        else:
             # Scans written one after the other start again at a lower angle.
             back = np.diff(x) * np.sign(np.nanmedian(np.diff(x))) < 0
             cuts = np.flatnonzero(back & (back.sum() * 2 * MIN_POINTS < len(x))) + 1
@@ -133,6 +151,10 @@ def _by_column(
 
 def _angles(x: np.ndarray, axis: str, wavelength: float | None) -> tuple[np.ndarray, float | None]:
     """2θ and its wavelength. q and d fix the spacings, so any wavelength can stand for them."""
+    if re.search(r"(?i)(?:theta|θ|th)\W*_?rad", axis):
+        return np.degrees(x), wavelength
+    if re.match(r"\W*1 ?/ ?d\b", axis):
+        x, axis = 2 * np.pi * x, "q " + axis
     is_q, is_d = re.search(_Q, axis), re.search(_D, axis)
     if re.search(_ANGLE, axis) or not (is_q or is_d):
         return x, wavelength

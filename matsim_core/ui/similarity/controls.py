@@ -11,6 +11,7 @@ from matsim_core.similarity.evidence import DEFAULT_ALPHA, DEFAULT_WEIGHT, Rule
 from matsim_core.similarity.hyperparameters import MAX_COMPONENTS
 from matsim_core.similarity.mapping import DEFAULT_BLEND
 from matsim_core.similarity.sources import DEFAULT_DRAWS, DEFAULT_RATIO, SourceKind
+from matsim_core.ui.widgets import kept
 
 HEATMAP = "heatmap fragment"
 
@@ -25,10 +26,6 @@ class Settings:
     rule: Rule
     blend: float
     regions: int | None
-
-
-def kept(key: str) -> dict[str, Any]:
-    return {"key": key, "persist_state": "session"}
 
 
 def _alpha_moved() -> None:

@@ -16,9 +16,9 @@ from matsim_core.similarity.mapping import neighbours_agree
 from matsim_core.similarity.ordering import Window, window_masses
 from matsim_core.similarity.summary import contrast_sentence, group_table, noun
 from matsim_core.ui import jobs, selection
-from matsim_core.ui.similarity.controls import HEATMAP, choose_shade, kept
+from matsim_core.ui.similarity.controls import HEATMAP, choose_shade
 from matsim_core.ui.similarity.stages import Analysis, Layout, restart_map
-from matsim_core.ui.widgets import chart, placeholder, show_error
+from matsim_core.ui.widgets import chart, kept, placeholder, show_error
 
 _MASSES = ("Similar", "Dissimilar", "Unknown")
 # About the heatmap's width in pixels on a laptop.

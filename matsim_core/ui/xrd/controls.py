@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from matsim_core.alloys.columns import element_columns
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted
 from matsim_core.ui.cache import cached
@@ -93,7 +94,7 @@ def choose_composition(data: InUse) -> list[str]:
     return st.multiselect(
         "Composition columns",
         options,
-        [name for name in preset("composition", []) if name in options],
+        [name for name in preset("composition", element_columns(data.numbers)) if name in options],
         placeholder="None",
         help="Columns of the sample table. An empty cell marks an unknown.",
         width=380,

@@ -15,6 +15,7 @@ from matsim_core.examples.patterns import DEFAULT_PATTERNS, PATTERN_EXAMPLES, Pa
 from matsim_core.tables.layout import unique_name
 from matsim_core.ui import selection
 from matsim_core.ui.cache import cached
+from matsim_core.ui.widgets import kept
 from matsim_core.xrd.pattern import Pattern, natural_key
 from matsim_core.xrd.reading import File, check_set_size, read_files
 from matsim_core.xrd.structure import Structure, read_cif
@@ -49,7 +50,7 @@ def change(**changes: Any) -> None:
 
 
 def control(name: str) -> dict[str, Any]:
-    return {"key": f"xrd {name} {current().token}", "persist_state": "session"}
+    return kept(f"xrd {name} {current().token}")
 
 
 def preset(name: str, usual: Any = None) -> Any:

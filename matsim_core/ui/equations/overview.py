@@ -1,0 +1,128 @@
+"""The equation of one generation: typeset, scored, and beside its rivals."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from matsim_core.common.words import counted, listed, number
+from matsim_core.figures.equations import descriptor_bars, generation_figure
+from matsim_core.figures.samples import sample_figure
+from matsim_core.hde.export import to_latex
+from matsim_core.tables.frame import side_by_side
+from matsim_core.ui import selection
+from matsim_core.ui.equations.stages import Run
+from matsim_core.ui.equations.steering import steer
+from matsim_core.ui.widgets import chart, kept, literal
+
+_CLOSE = 0.99
+_RIVALS = 10
+
+
+def choose_generation(run: Run, key: str) -> int:
+    count = len(run.generations)
+    chosen = st.select_slider(
+        "Generation: the number of terms",
+        range(count + 1),
+        format_func=lambda g: str(g or "Best"),
+        help="Best is the shortest equation that cross-validation finds as good as any.",
+        **kept(f"generation {key}"),
+    )
+    return int(chosen) or run.default
+
+
+def equation(run: Run, generation: int, others: pd.DataFrame | None) -> None:
+    problem, text = run.problem, f"Generation {generation}: "
+    if run.validation is None:
+        text += f"training R² {number(run.training(generation).r2)}. Cross-validation follows."
+    else:
+        r2 = run.validation.parity(generation).r2
+        text += f"cross-validated R² {number(r2)}"
+        if others is not None:
+            text += ", beside " + listed(
+                [f"{name} {number(v)}" for name, v in others["R²"].items()]
+            )
+        text += ". It predicts little: don't read much into its terms." if r2 < 0.2 else "."
+    st.markdown(f"**{literal(text)}**")
+    st.latex(to_latex(run.equation(generation), str(problem.y.name), problem.factors, digits=3))
+
+
+def against_observed(run: Run, generation: int, residuals: bool) -> None:
+    problem = run.problem
+    kind = "cross-validated" if run.validation else "training"
+    parity = run.validation.parity(generation) if run.validation else run.training(generation)
+    observed = problem.y.rename(f"Observed {problem.y.name}")
+    predicted = pd.Series(parity.predicted, observed.index, name=f"Predicted {problem.y.name}")
+    if residuals:
+        x, y = predicted, (observed - predicted).rename(f"Observed − predicted {problem.y.name}")
+        worst = y.abs().idxmax()
+        sentence = f"The largest {kind} miss is {problem.names[worst]}, by {number(y[worst])}. "
+        sentence += "A curve or a fan means that the equation's form lacks something."
+    else:
+        x, y = observed, predicted
+        sentence = f"The {kind} mean error is {number(parity.mae)}."
+        if run.validation:
+            sentence += " Each point comes from an equation that was grown without it."
+    selected = selection.flags(observed.index.to_numpy())
+    figure = sample_figure(x, y, problem.names, selected=selected, parity=not residuals)
+    name = "residuals" if residuals else "equation-parity"
+    chart(figure, name, sentence, lambda: side_by_side(problem.names, observed, predicted))
+
+
+def learning_curves(run: Run, generation: int, others: pd.DataFrame | None) -> None:
+    curves, sentence = run.scores(), "Training scores only, so far."
+    if run.validation:
+        start = run.validation.overfits_from
+        sentence = f"Cross-validation picks generation {run.default}. "
+        sentence += f"Overfitting starts at {start}." if start else "No overfitting shows."
+    chart(
+        generation_figure(curves, generation, others),
+        "generations",
+        sentence,
+        lambda: pd.concat(curves, names=["Score", "Generation"]).reset_index(),
+        on_select=None,
+    )
+
+
+def rivals(run: Run, key: str, generation: int) -> None:
+    found = run.generations[generation - 1]
+    scores = pd.Series(found.scores, run.problem.X.columns, name="Score: |ρ| over the best |ρ|")
+    others = scores.drop(found.descriptor).nlargest(_RIVALS - 1)
+    top = pd.concat([scores[[found.descriptor]], others]).sort_values(
+        ascending=False, kind="stable"
+    )
+    sentence = f"Generation {generation} took {found.descriptor}."
+    if len(others):
+        verdict = "a close choice" if others.iloc[0] > _CLOSE else "a clear choice"
+        sentence += f" The runner-up, {others.index[0]}, scores {others.iloc[0]:.3f}: {verdict}."
+    figure = descriptor_bars(top, top.index == found.descriptor)
+    chart(
+        figure,
+        "rivals",
+        sentence,
+        lambda: scores.rename_axis("Descriptor").reset_index(),
+        on_select=None,
+    )
+    steer(run, key, generation)
+
+
+def across_folds(run: Run, generation: int) -> None:
+    if run.validation is None:
+        st.info("Cross-validation is still running.")
+        return
+    own = list(dict.fromkeys(step.descriptor for step in run.equation(generation).steps))
+    chosen = [name for fold in run.validation.chosen for name in dict.fromkeys(fold[:generation])]
+    counts = pd.Series(chosen).value_counts()
+    counts = counts.reindex(list(dict.fromkeys([*own, *counts.index])), fill_value=0)
+    folds = len(run.validation.chosen)
+    counts.name = f"Folds, of {folds}, that chose it by generation {generation}"
+    sentence = f"Of the equation's {counted(len(own), 'descriptor')}, every fold also chose "
+    sentence += f"{(counts[own] == folds).sum()}. Those that few folds chose may be luck."
+    shown = counts.head(20)
+    figure = descriptor_bars(shown, np.asarray(shown.index.isin(own)))
+    chart(
+        figure,
+        "folds",
+        sentence,
+        lambda: counts.rename_axis("Descriptor").reset_index(),
+        on_select=None,
+    )

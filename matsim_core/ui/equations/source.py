@@ -1,0 +1,111 @@
+"""What the equation is fitted to: the Data page's table, or a table of sites and moments."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from matsim_core.alloys.moments import TEMPLATE, SiteTable, read_sites
+from matsim_core.common.records import digest
+from matsim_core.common.words import counted
+from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
+from matsim_core.examples.origin import SIMULATED, Origin
+from matsim_core.examples.simulated import heusler_sites
+from matsim_core.hde.problem import Problem, site_problem, site_targets, table_problem
+from matsim_core.tables.layout import read_cells
+from matsim_core.ui import selection, workspace
+from matsim_core.ui.cache import cached
+from matsim_core.ui.loading import attempt, show_failure
+from matsim_core.ui.page import link
+from matsim_core.ui.sidebar import data_in_use, table_in_use
+from matsim_core.ui.widgets import csv_button, kept
+
+_TABLE, _SITES = "The Data page's table", "Sites and moments"
+
+
+@dataclass(frozen=True)
+class _Sites:
+    title: str
+    table: SiteTable
+    key: str
+    origin: Origin
+
+
+def choose_problem() -> tuple[Problem, str]:
+    """The problem, and its key."""
+    current = workspace.active()
+    # The opening table hides two mechanisms, which no one equation fits.
+    start = _SITES if current.example is EXAMPLES[DEFAULT_EXAMPLE] else _TABLE
+    kind = st.selectbox(
+        "Data", [_TABLE, _SITES], int(start == _SITES), width=210, **kept(f"fit {current.token}")
+    )
+    if kind == _SITES:
+        return _from_sites()
+    table_in_use()
+    dataset = current.dataset
+    products = dataset.has_composition and st.selectbox(
+        "Descriptors",
+        [True, False],
+        int(dataset.descriptor_set != "compositional"),
+        lambda own: "Fractions and their products" if own else "As on the Data page",
+        help="d_Fe is the atomic fraction of Fe. The Data page's conditions are used with both.",
+        width=250,
+        **kept(f"products {current.token} {dataset.descriptor_set}"),
+    )
+    link("Data", "Change the target")
+    key = digest("problem", current.key, products)
+    return cached(key, lambda: table_problem(dataset, products)), key
+
+
+def _read(content: bytes, name: str, origin: Origin) -> _Sites:
+    table = read_sites(read_cells(content, name))
+    table.amplitudes()  # a table without any is refused now, while the old one is still there
+    return _Sites(name, table, digest(table), origin)
+
+
+def _example() -> _Sites:
+    return _read(heusler_sites().to_csv(index=False).encode(), "Simulated Heuslers", SIMULATED)
+
+
+def _uploaded() -> None:
+    def load() -> None:
+        st.session_state["sites"] = _read(file.getvalue(), file.name, Origin())
+        selection.select()
+
+    if file := st.session_state["site file"]:
+        attempt(load)
+
+
+def _from_sites() -> tuple[Problem, str]:
+    selection.use("compounds")
+    sites: _Sites = st.session_state.get("sites") or cached("example sites", _example)
+    targets = list(site_targets(sites.table, 0))
+    target = st.selectbox("Target", targets, width=210, **kept(f"target {sites.key}"))
+    possible = target in sites.table.properties
+    amplitudes = st.selectbox(
+        "Descriptors",
+        [True, False] if possible else [False],
+        format_func=lambda own: f"{'Amplitudes' if own else 'Fractions'} and their products",
+        help="M_Fe is the size of the Fe moments per volume, in μB/Å³. d_Fe is a fraction.",
+        width=250,
+        **kept(f"amplitudes {possible}"),
+    )
+    with st.popover("Site table"):
+        st.file_uploader(
+            "Your own: one row for each element on each site", key="site file", on_change=_uploaded
+        )
+        threshold = st.slider(
+            "Ignore moments under (μB)",
+            0.0,
+            1.5,
+            0.0,
+            0.05,
+            help="Small moments may be induced by neighbours. The paper uses 0 and 0.5.",
+            **kept("threshold"),
+        )
+        problem = site_problem(sites.table, target, threshold, amplitudes)
+        size = f"{counted(len(problem.y), 'compound')} of {len(sites.table.names):,} have {target}"
+        data_in_use("Site table", sites.title, size, sites.origin, problem.y.index.to_numpy())
+        csv_button("The empty template", "site-template", lambda: TEMPLATE)
+        csv_button("The simulated example", "simulated-sites", heusler_sites)
+    show_failure()
+    return problem, digest("problem", sites.key, target, threshold, amplitudes)
