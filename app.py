@@ -14,30 +14,21 @@ with page("Home"):
     )
     words, picture = st.columns([2, 3], gap="large")
     with words:
-        with st.container(border=True):
-            link("Similarity", "**Try it on an example**")
-            st.caption("It opens on 300 simulated magnets, or on your table.")
-        with st.container(border=True):
-            link("Data", "**Bring your own table**")
-            st.caption("CSV, Excel or pasted cells. It goes only to the computer that runs MatSim.")
-        with st.container(border=True):
-            if st.button(
-                "**Open the paper's 990 alloys**", type="tertiary", icon=":material/science:"
-            ):
-                from matsim_core.ui.data.source import open_example
+        if st.button("Open the paper's 990 alloys", type="primary", icon=":material/science:"):
+            from matsim_core.ui.data.source import open_example  # slow to import, and seldom needed
 
-                open_example("quaternaries", "Similarity")
-            st.caption("Calculated Curie temperatures. Downloads 3 MB from GitHub, once.")
-        with st.container(border=True):
-            link("Equations", "**Find an equation**")
-            st.caption("A formula that you can read, check and publish, grown term by term.")
-        with st.container(border=True):
-            link("XRD", "**Compare XRD patterns**")
-            st.caption("From instrument files to a dendrogram, compositions and lattice constants.")
-        st.caption(
-            "The similarity method is eRSM: M.-Q. Ha et al., J. Appl. Phys. 133, 053904 (2023)."
-        )
+            open_example("quaternaries", "Similarity")
+        st.caption("Ha et al., J. Appl. Phys. 133, 053904. It downloads 3 MB from GitHub, once.")
+        for name, label, about in (
+            ("Similarity", "Which alloys share a mechanism?", "Move α, and watch groups form."),
+            ("Equations", "What equation fits?", "A formula that you can read and publish."),
+            ("XRD", "Which sample is which?", "From instrument files to compositions."),
+            ("Data", "Bring your own table", "It goes only to the computer that runs MatSim."),
+        ):
+            with st.container(border=True, gap="xxsmall"):
+                link(name, f"**{label}**")
+                st.caption(about)
     picture.image(
         ROOT / "assets" / "similarity.png",
-        "Simulated data: two mechanisms show as two bright blocks.",
+        "Each page opens on simulated data. Here two mechanisms show as two bright blocks.",
     )

@@ -16,7 +16,7 @@ from matsim_core.hde.problem import table_problem
 
 def operon(X, y, new):
     model = SymbolicRegressor(max_length=40, n_threads=WORKERS, random_state=0)
-    return model.fit(np.asfortranarray(X), y).predict(np.asfortranarray(new))
+    return model.fit(np.array(X, order="F"), np.array(y)).predict(np.array(new, order="F"))
 
 
 def hde(**settings):

@@ -77,7 +77,7 @@ def download(page, button):
 
 def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     page.goto(url)
-    page.get_by_text("Try it on an example").click()
+    page.get_by_text("Which alloys share a mechanism?").click()
     settled(page)
     heatmap = page.locator(".st-key-heatmap .heatmaplayer image").first
     before = heatmap.get_attribute("href")
@@ -177,6 +177,21 @@ def test_from_a_zip_of_patterns_to_an_unknowns_composition(page, url):
     page.get_by_role("tab", name="Composition").click()
     _, content = download(page, page.get_by_role("button", name="Download the compositions"))
     assert pd.read_csv(io.BytesIO(content)).iloc[0, 1] == pytest.approx(0.8, abs=0.02)
+
+
+def test_an_equation_grows_and_odd_names_are_typeset(page, url):
+    page.goto(f"{url}/Equations")
+    expect(page.get_by_text("Generation 3: cross-validated")).to_be_visible()
+    expect(page.get_by_text("Covered by data")).to_be_visible()
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(page.get_by_text("Generation 1: cross-validated")).to_be_visible()
+    rows = "".join(f"{1 + i % 7},{i % 5},{(1 + i % 7) ** 2 + 9 * (i % 5)}\n" for i in range(40))
+    upload(page, url, "odd.csv", "50% Fe_x,a^{$}\\#,y\n" + rows)
+    expect(page.get_by_text("40 of 40 rows")).to_be_visible()
+    page.get_by_role("link", name="Equations").click()
+    expect(page.locator(".katex-html").first).to_contain_text("Fe_x")
+    expect(page.locator(".katex-html").first).to_contain_text("{$}")
+    assert page.locator(".katex-error").count() == 0
 
 
 def test_the_papers_groups_appear(data, page, url):

@@ -11,11 +11,14 @@ Factors = dict[str | int, tuple[str | int, ...]]
 
 
 def with_products(frame: pd.DataFrame, leading: Sequence[str]) -> tuple[pd.DataFrame, Factors]:
-    """The columns, and each one's product with each `leading` one, where that is not all zero."""
+    """The columns, and each one's product with each `leading` one, where that is not all zero.
+
+    Squares are left out: with a free exponent, they would only repeat their column.
+    """
     columns, factors = dict(frame.items()), Factors()
     for first, second in product(leading, frame):
         values = frame[first] * frame[second]
-        if values.any() and (second, first) not in factors.values():
+        if first != second and values.any() and (second, first) not in factors.values():
             columns[name := f"{first} × {second}"], factors[name] = values, (first, second)
     return pd.DataFrame(columns), factors
 

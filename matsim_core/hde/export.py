@@ -9,7 +9,6 @@ from matsim_core.hde.equation import Equation, Step
 Name = str | int
 # A descriptor that is a product of others can be written out in them.
 Factors = Mapping[Name, tuple[Name, ...]]
-_TERMS_IN_A_LINE = 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,7 @@ class _Notation:
     times: str = "*"
     brackets: tuple[str, str] = ("(", ")")
     line_break: str = ""
+    terms_in_a_line: int = 1
 
 
 def inputs(equation: Equation, factors: Factors | None = None) -> list[Name]:
@@ -39,7 +39,7 @@ def _write(equation: Equation, notation: _Notation, factors: Factors | None) -> 
         term = (
             f"{' - ' if weight < 0 else ' + '}{notation.number(abs(weight))}{notation.times}{power}"
         )
-        gap = notation.line_break * (g > 0 and g % _TERMS_IN_A_LINE == 0)
+        gap = notation.line_break * (g > 0 and g % notation.terms_in_a_line == 0)
         if step.beta == 0:
             text = f" + {opening}{text.removeprefix(' + ').lstrip()}{closing}" if is_sum else text
             text += f"{gap}{notation.times}{opening}1{term}{closing}"
@@ -58,23 +58,37 @@ def latex_text(text: object) -> str:
     return rf"\text{{{escaped}}}"
 
 
+def _latex_symbol(name: Name) -> str:
+    if isinstance(name, int):
+        return f"x_{{{name}}}"
+    simple = re.fullmatch(r"([A-Za-z])_([A-Za-z0-9]+)", name)
+    return rf"{simple[1]}_\mathrm{{{simple[2]}}}" if simple else latex_text(name)
+
+
 def to_latex(
-    equation: Equation, target: str = "y", factors: Factors | None = None, digits: int = 17
+    equation: Equation,
+    target: str = "y",
+    factors: Factors | None = None,
+    digits: int = 17,
+    terms_in_a_line: int = 3,
 ) -> str:
     def number(value: float) -> str:
         text = repr(float(value)) if digits >= 17 else f"{value:.{digits}g}"
+        text = f"{float(text):g}" if digits < 6 else text  # 2820, not 2.82e+03
         mantissa, _, exponent = text.partition("e")
         return mantissa + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
 
     def power(names: list[Name], step: Step) -> str:
-        parts = [f"x_{{{name}}}" if isinstance(name, int) else latex_text(name) for name in names]
+        parts = [_latex_symbol(name) for name in names]
         base, exponent = r" \cdot ".join(parts), number(step.alpha)
         if step.signed:
             return rf"\operatorname{{sgn}}({base})\,|{base}|^{{{exponent}}}"
         base = base if len(names) == 1 and re.fullmatch(r"\w+", str(names[0])) else f"({base})"
         return base if exponent == "1" else f"{{{base}}}^{{{exponent}}}"
 
-    notation = _Notation(number, power, r"\,", (r"\bigl(", r"\bigr)"), r" \\ &\quad ")
+    notation = _Notation(
+        number, power, r"\,", (r"\bigl(", r"\bigr)"), r" \\ &\quad ", terms_in_a_line
+    )
     body = _write(equation, notation, factors)
     return rf"\begin{{aligned}} {latex_text(target)} &= {body} \end{{aligned}}"
 

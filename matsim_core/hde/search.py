@@ -114,10 +114,10 @@ def grow(
         term = Term.of(X[:, chosen], chosen, float(best[chosen, int(adds), 1]), adds)
         terms, offset, w = _add(terms, term, w, y, prior[0])
         if plan.refit:
-            noise = float(((y - offset - w) ** 2).sum()) / max(rows - 2 * len(terms) - 1, 1)
-            terms, offset, w = polish(terms, y, offset, domains, noise)
-            if len(terms) <= _MAX_REARRANGED and noise < _PRECISE:
-                terms, offset, w = _rearranged((terms, offset, w), y, domains)
+            fit = _polished((terms, offset, w), y, domains)
+            if len(terms) <= _MAX_REARRANGED and _noise(fit, y) < _PRECISE:
+                fit = _rearranged(fit, y, domains)
+            terms, offset, w = fit
         r2s.append(1 - float(((y - offset - w) ** 2).mean()))
         rho = np.sqrt(
             np.where(gains > -1e299, np.maximum(rows - left + np.maximum(gains, 0), 0), 0)
@@ -139,13 +139,24 @@ def _add(terms: list[Term], term: Term, w: np.ndarray, y: np.ndarray, ridge: flo
     return [*terms, replace(term, coefficient=weight if term.adds else weight / keep)], -w.mean(), w
 
 
+def _noise(fit: Fit, y: np.ndarray) -> float:
+    terms, offset, w = fit
+    return float(((y - offset - w) ** 2).sum()) / max(len(y) - 2 * len(terms) - 1, 1)
+
+
+def _polished(fit: Fit, y: np.ndarray, domains: Domains) -> Fit:
+    """The priors weigh as much as the noise, which polishing may show to be much smaller."""
+    for _ in range(4):
+        noise = _noise(fit, y)
+        fit = polish(fit[0], y, fit[1], domains, noise)
+        if _noise(fit, y) > noise / 2:
+            break
+    return fit
+
+
 def _rearranged(fit: Fit, y: np.ndarray, domains: Domains) -> Fit:
     """The best order and β of the same descriptors. The greedy order may put a factor too early."""
-
-    def error(candidate: Fit) -> float:
-        return float(((y - candidate[1] - candidate[2]) ** 2).mean())
-
-    best, terms, noise = fit, fit[0], error(fit)
+    best, terms, noise = fit, fit[0], _noise(fit, y)
     last = len(terms) - 1
     if last < 3:
         orders = list(permutations(terms))
@@ -158,9 +169,9 @@ def _rearranged(fit: Fit, y: np.ndarray, domains: Domains) -> Fit:
             built: Fit = [], 0.0, np.zeros(len(y))
             for term, own in zip(order, (True, *adds), strict=True):
                 built = _add(built[0], replace(term, adds=own), built[2], y, 0.0)
-            built = polish(built[0], y, built[1], domains, noise)
+            built = _polished(built, y, domains)
             # Only a clear gain is worth an order other than that in which the terms were found.
-            if error(built) < min(error(best), (1 - 8 / len(y)) * noise):
+            if _noise(built, y) < min(_noise(best, y), (1 - 8 / len(y)) * noise):
                 best = built
     return best
 

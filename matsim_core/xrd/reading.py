@@ -4,7 +4,7 @@ import io
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -55,13 +55,15 @@ def read_patterns(path: str | PathLike[str]) -> list[Pattern]:
     return list(batch.patterns)
 
 
-def read_files(files: Iterable[File], taken: Iterable[str] = ()) -> Batch:
-    """Patterns are named after their files, and numbered where a name is `taken`."""
+def read_files(files: Iterable[File], progress: Callable[[float], object] = float) -> Batch:
+    """Patterns are named after their files. `progress` is told the share that has been read."""
     patterns: list[Pattern] = []
-    cifs, failures, names, points = [], list[str](), set(taken), 0
+    cifs, failures, names, points = [], list[str](), set[str](), 0
     unpacked = sorted(_unpacked(files, failures), key=lambda file: natural_key(file[0]))
     stems = Counter(PurePosixPath(name).stem for name, _ in unpacked)
-    for name, content in unpacked:
+    for done, (name, content) in enumerate(unpacked):
+        if done % 25 == 24:
+            progress(done / len(unpacked))
         path = PurePosixPath(name)
         if path.suffix.lower() == ".cif" and b"_pd_meas" not in content:
             cifs.append((name, content))

@@ -28,7 +28,7 @@ def surfaces(run: Run, key: str, generation: int) -> None:
         options,
         options[:2],
         max_selections=3,
-        key=f"axes {key}",
+        key=f"axes {key} {options[:2]}",
     )
     if len(axes) < 2:
         st.info("Pick two or three descriptors.")
@@ -92,7 +92,9 @@ def second_target(run: Run, key: str, plan: Plan, generation: int) -> None:
             )
             side.caption(literal(f"{len(own.problem.y):,} rows, generation {g}{score}"))
             side.latex(
-                export.to_latex(own.equation(g), str(own.problem.y.name), problem.factors, 3)
+                export.to_latex(
+                    own.equation(g), str(own.problem.y.name), problem.factors, 3, terms_in_a_line=1
+                )
             )
     else:
         st.caption("The table has no second numeric column to compare with.")

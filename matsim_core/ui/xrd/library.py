@@ -105,7 +105,9 @@ def add(patterns: Sequence[Pattern], columns: pd.DataFrame | None = None) -> Non
 
 def add_files(files: Sequence[File]) -> list[str]:
     """Add what can be read, in place of an example, and return why the rest could not."""
-    batch = read_files(files)
+    bar = st.empty()
+    batch = read_files(files, lambda share: bar.progress(share, "Reading the files"))
+    bar.empty()
     failures, structures = list(batch.failures), []
     for name, content in batch.cifs:
         try:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import streamlit as st
 
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
@@ -42,7 +43,8 @@ class InUse:
 
     def prepared(self, steps: Preparation) -> tuple[Series, str]:
         key = digest("prepared", self.key, steps)
-        return cached(key, lambda: prepare_patterns(self.aligned(), steps)), key
+        with st.spinner("Preparing the patterns…"):
+            return cached(key, lambda: prepare_patterns(self.aligned(), steps)), key
 
 
 def in_use(library: Library, wavelength: float | None) -> InUse:
