@@ -40,7 +40,7 @@ def slider_seconds(page, rest):
 
 
 def open_table(page, case):
-    page.get_by_role("link", name="Data").click()
+    page.get_by_role("link", name="Data").first.click()
     if case == "quaternaries":
         page.get_by_role("tab", name="Examples").click()
         page.get_by_role("combobox", name="Example").click()
