@@ -1,8 +1,11 @@
+from threading import Event
+
 import numpy as np
 import pytest
 
 from benchmarks.xrd_cases import CRYSTALS
-from matsim_core.ui.xrd import stages
+from matsim_core.ui.xrd import files, stages
+from matsim_core.xrd import reading
 from tests.pages import control, open_page, settle, text
 from tests.test_xrd_reading import X, Y, lines
 from tests.test_xrd_structures import cif_text
@@ -99,3 +102,26 @@ def test_the_published_examples(app, data):
     settle(control(app.selectbox, "Example").set_value("perovskites").run())
     assert "mean error 0.01" in text(show(app, "Composition"))
     assert np.isfinite(app.session_state["library"].samples["FAPbI3 share x"]).all()
+
+
+def test_an_upload_outlives_a_page_switch_and_a_second_upload(app, monkeypatch):
+    switched = Event()
+
+    def slow(uploads):
+        switched.wait(60)
+        yield from reading.reading_steps(uploads)
+
+    monkeypatch.setattr(files, "reading_steps", slow)
+    for name in ("a.xy", "b.xy"):
+        app.file_uploader[0].set_value([(name, lines(X, Y).encode(), "text/plain")]).run()
+    assert control(app.button, "Cancel")
+    app.switch_page("pages/1_Data.py").run()
+    switched.set()
+    settle(app.switch_page("pages/5_XRD.py"))
+    assert list(app.session_state["library"].samples.index) == ["a", "b"]
+
+
+def test_too_many_patterns_are_refused_and_nothing_is_lost(app, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_PATTERNS", 1)
+    drop(app, a_xy=lines(X, Y), b_xy=lines(X, Y))
+    assert "Load fewer at a time" in text(app) and "27 patterns in" in text(app)

@@ -4,7 +4,7 @@ import io
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -55,15 +55,19 @@ def read_patterns(path: str | PathLike[str]) -> list[Pattern]:
     return list(batch.patterns)
 
 
-def read_files(files: Iterable[File], progress: Callable[[float], object] = float) -> Batch:
-    """Patterns are named after their files. `progress` is told the share that has been read."""
+def read_files(files: Iterable[File]) -> Batch:
+    """Patterns are named after their files."""
+    return next(batch for _, batch in reading_steps(files) if batch)
+
+
+def reading_steps(files: Iterable[File]) -> Generator[tuple[float, Batch | None], None, None]:
+    """The share that has been read, and at last the batch."""
     patterns: list[Pattern] = []
     cifs, failures, names, points = [], list[str](), set[str](), 0
     unpacked = sorted(_unpacked(files, failures), key=lambda file: natural_key(file[0]))
     stems = Counter(PurePosixPath(name).stem for name, _ in unpacked)
     for done, (name, content) in enumerate(unpacked):
-        if done % 25 == 24:
-            progress(done / len(unpacked))
+        yield done / len(unpacked), None
         path = PurePosixPath(name)
         if path.suffix.lower() == ".cif" and b"_pd_meas" not in content:
             cifs.append((name, content))
@@ -75,7 +79,7 @@ def read_files(files: Iterable[File], progress: Callable[[float], object] = floa
             patterns.append(replace(pattern, name=unique))
             points += len(pattern.two_theta)
         check_set_size(len(names), points)
-    return Batch(tuple(patterns), tuple(cifs), tuple(failures))
+    yield 1.0, Batch(tuple(patterns), tuple(cifs), tuple(failures))
 
 
 def check_set_size(patterns: int, points: int) -> None:

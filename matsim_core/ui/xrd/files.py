@@ -1,15 +1,19 @@
 """Bringing patterns in, and the sample table."""
 
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
+from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
 from matsim_core.examples.patterns import PATTERN_EXAMPLES
+from matsim_core.ui import jobs
 from matsim_core.ui.loading import attempt, pick_example, show_failure
 from matsim_core.ui.widgets import csv_button, literal
 from matsim_core.ui.xrd import library
+from matsim_core.xrd.reading import File, reading_steps
 from matsim_core.xrd.samples import columns_from_names, join_sample_file
 
 
@@ -25,11 +29,31 @@ def _uploader(name: str, label: str, receive: Any, **options: Any) -> None:
     st.file_uploader(label, key=key, on_change=uploaded, **options)
 
 
+def _end_reading() -> None:
+    st.session_state.pop("waiting files", None)
+    jobs.forget("files")
+
+
+def _read(key: str, files: list[File]) -> None:
+    """In the background, since a click would interrupt the page and lose the upload."""
+    status = jobs.run("files", key, lambda _: reading_steps(files), scope=key, keep=False)
+    if status.final or status.error:
+        try:
+            failures = library.add_batch(status.value) if status.value else [status.error]
+        except MatsimError as error:
+            failures = [str(error)]
+        st.session_state["unread files"] = failures
+        _end_reading()
+        st.rerun()
+    jobs.progress("files", "Reading the files")
+    st.button("Cancel", on_click=_end_reading)
+
+
 def sources() -> None:
-    def receive(files: list[Any]) -> None:
-        st.session_state["unread files"] = library.add_files(
-            [(f.name, f.getvalue()) for f in files]
-        )
+    def receive(uploads: list[Any]) -> None:
+        _, earlier = st.session_state.get("waiting files", ("", []))
+        files = [*earlier, *((upload.name, upload.getvalue()) for upload in uploads)]
+        st.session_state["waiting files"] = uuid4().hex, files
 
     drop, example = st.columns([3, 2], vertical_alignment="bottom")
     with drop:
@@ -42,6 +66,8 @@ def sources() -> None:
             with st.popover("Start again"):
                 st.button("Remove all patterns and their sample table", on_click=library.clear)
     with st.container():
+        if waiting := st.session_state.get("waiting files"):
+            _read(*waiting)
         show_failure()
         if failures := st.session_state.get("unread files"):
             with st.container(border=True, height=200 if len(failures) > 4 else "content"):

@@ -17,7 +17,7 @@ from matsim_core.ui import selection
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
 from matsim_core.xrd.pattern import Pattern, natural_key
-from matsim_core.xrd.reading import File, check_set_size, read_files
+from matsim_core.xrd.reading import Batch, check_set_size
 from matsim_core.xrd.structure import Structure, read_cif
 
 USE, WAVELENGTH = "Use", "Wavelength (Å)"
@@ -103,11 +103,8 @@ def add(patterns: Sequence[Pattern], columns: pd.DataFrame | None = None) -> Non
     selection.select()
 
 
-def add_files(files: Sequence[File]) -> list[str]:
-    """Add what can be read, in place of an example, and return why the rest could not."""
-    bar = st.empty()
-    batch = read_files(files, lambda share: bar.progress(share, "Reading the files"))
-    bar.empty()
+def add_batch(batch: Batch) -> list[str]:
+    """Add what could be read, in place of an example, and return why the rest could not."""
     failures, structures = list(batch.failures), []
     for name, content in batch.cifs:
         try:
