@@ -249,3 +249,8 @@ def test_real_instrument_files(data):
         read_patterns(data / "xrd/formats/pattern_001.chi")
     series = read_patterns(data / "xrd/SeqTut.zip")
     assert (len(series), series[0].wavelength, series[0].temperature) == (17, 0.413263, 6.778)
+
+
+def test_a_last_column_name_keeps_its_last_letters():
+    patterns = read("angle magnetite iron\n" + lines(X, Y, Z))
+    assert [pattern.name for pattern in patterns] == ["magnetite", "iron"]

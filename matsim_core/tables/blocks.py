@@ -95,11 +95,13 @@ def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> 
         text = re.sub(r'"([^"\n]*)"', lambda cell: cell[1].replace(",", "\0"), text)
     comma = "\0" if separator == "," else ","
     # Angles always have decimals, so a comma is the decimal mark unless points are.
-    if "." in text and re.search(rf"\d{comma}(\d\d?|\d{{4,}})\b", text):
+    proven = re.search(rf"{comma}(?<=\d{comma})(\d\d?|\d{{4,}})\b", text)
+    if proven:
         text = re.sub(r"\.(?=\d{3}\b)", "", text)
-    decimal = "." if "." not in text or re.search(rf"\d{comma}(\d\d?|\d{{4,}})\b", text) else ""
+    decimal = "." if proven or "." not in text else ""
     text = text.replace(comma, decimal).replace('"', "")
-    rows = [line.rstrip(f" {separator}").split(separator) for line in text.split("\n")]
+    trailing = " " + (separator or "")
+    rows = [line.rstrip(trailing).split(separator) for line in text.split("\n")]
     width = Counter(map(len, rows)).most_common(1)[0][0]
     width = max(width, len(rows[0])) if separator else width
     first = next(i for i, row in enumerate(rows) if len(row) == width)
@@ -110,7 +112,7 @@ def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> 
             f"In {quoted(name)}, the line {quoted(' '.join(uneven))} has {len(uneven)} numbers "
             f"where the others have {width}. Mend that line."
         )
-    values = _numbers([(row + [""] * width)[:width] for row in rows], name)
+    values = _numbers([r if len(r) == width else (r + [""] * width)[:width] for r in rows], name)
     used = ~np.isnan(values).all(axis=0)
     header = next(filter(None, (_header(line, separator, width) for line in above[:-3:-1])), [])
     return Block(
@@ -139,7 +141,7 @@ def _numbers(rows: list[list[str]], name: str) -> np.ndarray:
 
 def _header(line: str, separator: str | None, width: int) -> list[str]:
     """The line's cells, if it names each column. A line of units doesn't."""
-    cells = line.lstrip("#; ").rstrip(f" {separator}").split(separator)
+    cells = line.lstrip("#; ").rstrip(" " + (separator or "")).split(separator)
     names = [cell.strip(' "') for cell in cells]
     units = all(re.fullmatch(r"(?i)[(\[]?(deg\w*|°|counts|cps|a\.u\.|-|)[)\]]?", n) for n in names)
     return names if len(names) in (width, width + bool(separator)) and not units else []
