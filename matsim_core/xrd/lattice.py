@@ -9,7 +9,7 @@ from scipy.sparse import csc_array
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.xrd.alignment import align
-from matsim_core.xrd.pattern import Pattern, alpha2_of, bragg_angle
+from matsim_core.xrd.pattern import Pattern, alpha2_of, bragg_angle, degrees_per_strain
 from matsim_core.xrd.peaks import Peaks, background, find_lines
 from matsim_core.xrd.simulation import profiles
 from matsim_core.xrd.structure import Structure, reflections, spacings
@@ -108,7 +108,7 @@ def _search(
     hkl, strength = hkl[:25], np.sqrt(expected[:25])
     lengths = [k for k, name in enumerate(structure.free_constants) if name in "abc"]
     tolerance = 0.4 * peaks.width
-    fine = tolerance / np.degrees(2 * np.tan(np.radians(np.median(peaks.two_theta) / 2)))
+    fine = tolerance / degrees_per_strain(np.median(peaks.two_theta))
 
     def grid(reach: float, step: float, most: int) -> np.ndarray:
         return np.linspace(-reach, reach, int(np.clip(2 * reach / step, 3, most)) | 1)

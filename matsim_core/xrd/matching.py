@@ -8,6 +8,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.kernel import squared_distances
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.distances import DTW, paired_distances
+from matsim_core.xrd.pattern import degrees_per_strain
 from matsim_core.xrd.peaks import background, typical_width
 
 # What warping leaves of the difference, next to the patterns' own size. Patterns of one phase
@@ -47,7 +48,7 @@ def identify(
     if not len(references):
         raise MatsimError("There is no reference to compare with. Add or simulate some.")
     rows, x = series.intensities[references], series.two_theta
-    count = 2 * _MAX_STRAIN * np.degrees(2 * np.tan(np.radians(x[-1] / 2))) / (series.step / 4)
+    count = 2 * _MAX_STRAIN * degrees_per_strain(x[-1]) / (series.step / 4)
     strains = (
         np.linspace(-_MAX_STRAIN, _MAX_STRAIN, int(min(count, 400)) | 1) if expansion else [0.0]
     )

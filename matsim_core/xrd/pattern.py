@@ -55,6 +55,11 @@ def bragg_angle(d: np.ndarray, wavelength: float) -> np.ndarray:
     return np.asarray(2 * np.degrees(np.arcsin(np.minimum(wavelength / (2 * d), 1))))
 
 
+def degrees_per_strain(two_theta: np.ndarray) -> np.ndarray:
+    """How far a line at this angle moves for a given relative change of its spacing."""
+    return np.degrees(2 * np.tan(np.radians(two_theta / 2)))
+
+
 def checked(pattern: Pattern) -> Pattern:
     """The pattern with rising angles and no empty points, or an error that says what is wrong."""
     x, y = np.asarray(pattern.two_theta, float), np.asarray(pattern.intensity, float)

@@ -68,7 +68,8 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
         raise MatsimError(f"{quoted(file)} has two rows for {twice}. Keep one.")
     joined = frame.loc[matched.index].drop(columns=key).set_axis(list(matched)).reindex(names)
     note = f"Joined {counted(len(matched), 'pattern')} by the column {quoted(key)}."
-    if missing := [quoted(name) for name in names if name not in set(matched)]:
+    found = set(matched)
+    if missing := [quoted(name) for name in names if name not in found]:
         note += (
             " No row for "
             f"{listed(missing) if len(missing) < 4 else counted(len(missing), 'pattern')}."

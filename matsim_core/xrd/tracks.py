@@ -12,6 +12,7 @@ from itertools import combinations
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
+from matsim_core.xrd.pattern import degrees_per_strain
 from matsim_core.xrd.peaks import Peaks
 
 MAX_ZERO = 0.4  # degrees
@@ -24,10 +25,6 @@ _MAX_PAIRS = 60
 
 def _log_sine(two_theta: np.ndarray) -> np.ndarray:
     return np.log(np.sin(np.radians(np.maximum(two_theta, 0.01) / 2)))
-
-
-def _degrees_per_strain(two_theta: np.ndarray) -> np.ndarray:
-    return np.degrees(2 * np.tan(np.radians(two_theta / 2)))
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ class Tracks:
     @property
     def travel(self) -> np.ndarray:
         """Degrees that each line moves over the range of the standards."""
-        return self.slope * _degrees_per_strain(self.angles(0.0))
+        return self.slope * degrees_per_strain(self.angles(0.0))
 
 
 @dataclass(frozen=True)
@@ -112,7 +109,7 @@ def place(tracks: Tracks, peaks: Peaks, low: float = -1.0, high: float = 1.0) ->
 
 def _common_slope(standards: list[Peaks], t: np.ndarray, width: float) -> float:
     """The strain over the whole range that brings the most lines of each two standards together."""
-    fine = 0.2 * width / _degrees_per_strain(np.median(standards[0].two_theta))
+    fine = 0.2 * width / degrees_per_strain(np.median(standards[0].two_theta))
     slopes = np.linspace(
         -_MAX_STRAIN, _MAX_STRAIN, int(np.clip(2 * _MAX_STRAIN / fine, 101, 1501)) | 1
     )
@@ -174,7 +171,7 @@ def _through(angles: np.ndarray, t: np.ndarray, zeros: np.ndarray, width: float)
         seen = np.isfinite(column)
         if seen.sum() < 2 or np.ptp(t[seen]) < 0.2:
             continue
-        x, u, per_strain = t[seen], _log_sine(column[seen]), _degrees_per_strain(column[seen])
+        x, u, per_strain = t[seen], _log_sine(column[seen]), degrees_per_strain(column[seen])
         miss = np.zeros(len(x))
         for _ in range(3):
             slope, position = np.polyfit(x, u, 1, w=1 / np.hypot(0.1 * width, miss))

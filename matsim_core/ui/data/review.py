@@ -13,7 +13,7 @@ from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import selection, workspace
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.page import link
-from matsim_core.ui.widgets import chart, csv_button, label_figures, literal, row_table
+from matsim_core.ui.widgets import chart, csv_button, label_figures, lazy_tabs, literal, row_table
 
 
 def overview(table: Table, dataset: Dataset) -> None:
@@ -81,40 +81,39 @@ def details(table: Table | None, dataset: Dataset | None) -> None:
     if table is None or dataset is None:
         _editor()
         return
-    used, dropped, descriptors, editor = st.tabs(
-        ["Rows in use", "Left out", "Descriptors", "Edit cells"], key="details", on_change="rerun"
-    )
-    if used.open:
-        with used:
-            _preview(table, dataset)
-    elif dropped.open:
-        with dropped:
-            if dataset.left_out.empty:
-                st.caption("No row was left out.")
-            else:
-                st.dataframe(dataset.left_out, hide_index=True)
-                csv_button("Download this list", "left-out", lambda: dataset.left_out)
-    elif descriptors.open:
-        with descriptors:
-            frame = _named(table, dataset, dataset.descriptors.frame)
-            st.dataframe(frame.head(1_000), hide_index=True)
-            csv_button("Download all rows' descriptors", "descriptors", lambda: frame)
-    else:
-        with editor:
-            _editor()
+    views = {
+        "Rows in use": lambda: _preview(dataset),
+        "Left out": lambda: _left_out(dataset),
+        "Descriptors": lambda: _descriptors(dataset),
+        "Edit cells": _editor,
+    }
+    lazy_tabs(views, "details")
 
 
-def _named(table: Table, dataset: Dataset, *columns: pd.DataFrame) -> pd.DataFrame:
-    rows = table.cells.source_rows[dataset.ids]
-    lead = pd.DataFrame({"Row in the file": rows, "Name": dataset.names}, index=dataset.ids)
-    return side_by_side(lead, *columns)
+def _left_out(dataset: Dataset) -> None:
+    if dataset.left_out.empty:
+        st.caption("No row was left out.")
+        return
+    st.dataframe(dataset.left_out, hide_index=True)
+    csv_button("Download this list", "left-out", lambda: dataset.left_out)
 
 
-def _preview(table: Table, dataset: Dataset) -> None:
+def _descriptors(dataset: Dataset) -> None:
+    frame = _named(dataset, dataset.descriptors.frame)
+    st.dataframe(frame.head(1_000), hide_index=True)
+    csv_button("Download all rows' descriptors", "descriptors", lambda: frame)
+
+
+def _named(dataset: Dataset, *columns: pd.DataFrame) -> pd.DataFrame:
+    lead = {"Row in the file": dataset.source_rows, "Name": dataset.names}
+    return side_by_side(pd.DataFrame(lead, index=dataset.ids), *columns)
+
+
+def _preview(dataset: Dataset) -> None:
     fractions = dataset.fractions
     shares = (100 * fractions).round(3).add_suffix(" (at.%)")
     target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
-    frame = _named(table, dataset, target, dataset.others, shares)
+    frame = _named(dataset, target, dataset.others, shares)
     selected = selection.flags(dataset.ids)
     only = selected.any() and st.toggle("Only the selected rows", key="only selected")
     row_table((frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS), "preview", height=350)

@@ -1,6 +1,5 @@
 """The equation of one generation: typeset, scored, and beside its rivals."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -94,14 +93,7 @@ def rivals(run: Run, key: str, generation: int) -> None:
     if len(others):
         verdict = "a close choice" if others.iloc[0] > _CLOSE else "a clear choice"
         sentence += f" The runner-up, {others.index[0]}, scores {others.iloc[0]:.3f}: {verdict}."
-    figure = descriptor_bars(top, top.index == found.descriptor)
-    chart(
-        figure,
-        "rivals",
-        sentence,
-        lambda: scores.rename_axis("Descriptor").reset_index(),
-        on_select=None,
-    )
+    _bars("rivals", sentence, scores, top, [found.descriptor])
     steer(run, key, generation)
 
 
@@ -117,12 +109,11 @@ def across_folds(run: Run, generation: int) -> None:
     counts.name = f"Folds, of {folds}, that chose it by generation {generation}"
     sentence = f"Of the equation's {counted(len(own), 'descriptor')}, every fold also chose "
     sentence += f"{(counts[own] == folds).sum()}. Those that few folds chose may be luck."
-    shown = counts.head(20)
-    figure = descriptor_bars(shown, np.asarray(shown.index.isin(own)))
-    chart(
-        figure,
-        "folds",
-        sentence,
-        lambda: counts.rename_axis("Descriptor").reset_index(),
-        on_select=None,
-    )
+    _bars("folds", sentence, counts, counts.head(20), own)
+
+
+def _bars(name: str, sentence: str, values: pd.Series, shown: pd.Series, chosen: list) -> None:
+    """Some descriptors' values as bars; the download holds them all."""
+    figure = descriptor_bars(shown, shown.index.isin(chosen))
+    numbers = values.rename_axis("Descriptor").reset_index
+    chart(figure, name, sentence, numbers, on_select=None)
