@@ -21,6 +21,7 @@ with page("Home"):
         st.caption("Ha et al., J. Appl. Phys. 133, 053904. It downloads 3 MB from GitHub, once.")
         for name, label, about in (
             ("Similarity", "Which alloys share a mechanism?", "Move α, and watch groups form."),
+            ("Descriptors", "Which descriptors matter?", "And which can stand in for which."),
             ("Equations", "What equation fits?", "A formula that you can read and publish."),
             ("XRD", "Which sample is which?", "From instrument files to compositions."),
             ("Data", "Bring your own table", "It goes only to the computer that runs MatSim."),

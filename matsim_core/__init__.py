@@ -8,13 +8,14 @@ if TYPE_CHECKING:
     from matsim_core.alloys.table import read_table
     from matsim_core.common.errors import MatsimError
     from matsim_core.hde.regressor import HDERegressor
+    from matsim_core.relevance.search import search_subsets
     from matsim_core.similarity.ersm import ERSM
     from matsim_core.xrd.calibration import CompositionCalibration
     from matsim_core.xrd.dtw import dtw_distances
     from matsim_core.xrd.pattern import Pattern
     from matsim_core.xrd.reading import read_patterns
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ERSM",
     "CompositionCalibration",
@@ -25,6 +26,7 @@ __all__ = [
     "parse_formula",
     "read_patterns",
     "read_table",
+    "search_subsets",
 ]
 
 _MODULES = {
@@ -34,6 +36,7 @@ _MODULES = {
     "parse_formula": "alloys.formula",
     "read_table": "alloys.table",
     "CompositionCalibration": "xrd.calibration",
+    "search_subsets": "relevance.search",
     "Pattern": "xrd.pattern",
     "dtw_distances": "xrd.dtw",
     "read_patterns": "xrd.reading",

@@ -3,6 +3,7 @@
 import numpy as np
 
 from matsim_core.hde.search import Plan, grow
+from matsim_core.relevance.search import search_subsets
 from matsim_core.similarity.evidence import Rule, combine_evidence
 from matsim_core.similarity.sources import SourceFitter
 from matsim_core.xrd.dtw import dtw_distances
@@ -14,6 +15,7 @@ def compile_kernels() -> None:
     fitter = SourceFitter(x[:, None], np.sin(x), n_components=1)
     combine_evidence(fitter.fit_draw(0.5, np.random.default_rng(0)), Rule())
     next(grow(x[:, None], np.sin(x), [0], Plan()))
+    search_subsets(x[:, None], np.sin(x))
     dtw_distances([x, x], 1)  # equal rows run it in both precisions
 
 

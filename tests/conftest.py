@@ -12,6 +12,13 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """What the dashboard keeps between runs stays out of the user's own folder."""
+    monkeypatch.setenv("MATSIM_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of published data. Without it, the tests that need it are skipped."""

@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+from itertools import combinations
 
 import pandas as pd
 import pytest
@@ -28,7 +30,8 @@ def browser():
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    with served(MATSIM, cwd=tmp_path_factory.mktemp("elsewhere")) as address:
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    with served(MATSIM, cwd=elsewhere, env=os.environ | {"MATSIM_HOME": elsewhere}) as address:
         yield address
 
 
@@ -201,3 +204,22 @@ def test_the_papers_groups_appear(data, page, url):
     expect(page.get_by_text("contain Fe or Co")).to_be_visible()
     expect(page.get_by_text("have no Fe or Co")).to_be_visible()
     expect(page.get_by_test_id("stSidebar")).to_contain_text("Fukushima")
+
+
+def test_descriptors_a_click_explains_a_node_and_no_labels_overlap(page, url):
+    page.goto(f"{url}/Descriptors")
+    expect(page.get_by_text("Most needed is")).to_be_visible()
+    page.get_by_role("combobox", name="Descriptors").first.click()
+    page.get_by_role("option", name="21 descriptors").click()
+    expect(page.get_by_text("All are lower bounds")).to_be_visible()
+    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    tree = page.locator(".st-key-relevance")
+    labels = tree.locator(".textpoint text, .ytick text").evaluate_all(
+        "all => all.map(label => label.getBoundingClientRect().toJSON())"
+    )
+    assert len(labels) > 60
+    for a, b in combinations(labels, 2):
+        apart = a["right"] <= b["left"] or b["right"] <= a["left"]
+        assert apart or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+    tree.locator(".points .point").first.click(force=True)
+    expect(page.get_by_text(re.compile("Without .* the best found R²"))).to_be_visible()

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from matsim_core import MatsimError
-from matsim_core.alloys.descriptors import binary_descriptors, compositional_descriptors
+from matsim_core.alloys.binaries import all_binary_descriptors, binary_descriptors
+from matsim_core.alloys.descriptors import compositional_descriptors
 from matsim_core.alloys.elements import PROPERTIES, element_table, hund_4f
 from matsim_core.alloys.model_input import model_input
 
@@ -78,3 +79,13 @@ def test_a_composition_in_x_becomes_descriptors_and_other_columns_stay():
     assert by_formula.blocks == (0,) * 135 + (1, 2, 2)
     assert model_input(["GdCo5", "NdFe2", "YNi3", "SmCo2"], y)[0].frame.shape == (4, 7)
     assert model_input(np.eye(4), y)[0].matrix.tolist() == np.eye(4).tolist()
+
+
+def test_the_relevance_papers_three_metal_descriptors_are_twins():
+    fractions = pd.DataFrame(np.eye(4) * 0.8, columns=["Mn", "Fe", "Co", "Ni"]).assign(Sm=0.2)
+    frame = all_binary_descriptors(fractions)
+    # The free atoms' ground terms: ⁶S5/2, ⁵D4, ⁴F9/2 and ³F4.
+    terms = [[2.5, 0, 2.5], [2, 2, 4], [1.5, 3, 4.5], [1, 3, 4]]
+    assert frame.shape == (4, 21) and frame[["S_d", "L_d", "J_d"]].to_numpy().tolist() == terms
+    assert frame[["Z_T", "metallic radius of T (pm)", "S_d"]].corr().abs().min(axis=None) > 0.999999
+    assert frame["J_4f g_J"][0] == pytest.approx(5 / 7)

@@ -15,7 +15,8 @@ from matsim_core.ui.server import streamlit_arguments
 from tests.browsing import served
 from tests.conftest import ROOT
 
-LAYERS = ["common", "tables", "alloys", "similarity", "hde", "xrd", "examples", "figures", "ui"]
+METHODS = ["similarity", "relevance", "hde", "xrd"]
+LAYERS = ["common", "tables", "alloys", *METHODS, "examples", "figures", "ui"]
 
 
 def test_packages_import_only_from_earlier_ones():
@@ -25,8 +26,9 @@ def test_packages_import_only_from_earlier_ones():
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
                 top, package, *_ = [*name.split("."), ""]
-                assert len({own, package} & {"similarity", "hde", "xrd"}) < 2, path
+                assert len({own, package} & set(METHODS)) < 2, path
                 assert top != "streamlit" or own == "ui", path
+                assert top not in ("dask", "distributed") or path.name == "distributed.py", path
                 assert top != "matsim_core" or LAYERS.index(package) <= LAYERS.index(own), path
 
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.binaries import is_rare_earth_binary
 from matsim_core.alloys.descriptors import (
+    BINARY_SETS,
     Descriptors,
     DescriptorSet,
     categories,
     default_set,
     describe_rows,
-    is_rare_earth_binary,
 )
 from matsim_core.alloys.roles import numeric_columns, suggest_descriptors, suggest_target
 from matsim_core.alloys.table import Table
@@ -89,7 +90,8 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         raise MatsimError(f"{quoted(target)} is not a column of numbers. Choose another target.")
     columns = recipe.columns
     if columns is None:
-        columns = () if table.has_composition else tuple(suggest_descriptors(table, target))
+        derived = table.has_composition and recipe.descriptor_set != "own"
+        columns = () if derived else tuple(suggest_descriptors(table, target))
     for name in (*columns, *(f.column for f in recipe.filters), recipe.volume or target):
         if name not in others:
             raise MatsimError(f"There is no column {quoted(name)}. Check its name.")
@@ -198,7 +200,7 @@ def _reasons(
         leave_out(present.filter([element]).any(axis=1), f"Filter: it holds {element}.")
     for rule in recipe.filters:
         leave_out(~_passes(others[rule.column], rule), f"Filter on {quoted(rule.column)}.")
-    if recipe.descriptor_set == "binary":
+    if recipe.descriptor_set in BINARY_SETS:
         binary = is_rare_earth_binary(table.fractions)
         leave_out(~binary, "It is not a binary of a rare earth and a transition metal.")
     for name in (target, *columns, recipe.volume or target):

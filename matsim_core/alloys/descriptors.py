@@ -6,17 +6,17 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.elements import (
-    PROPERTIES,
-    RARE_EARTHS,
-    TRANSITION_METALS,
-    element_table,
-    hund_4f,
+from matsim_core.alloys.binaries import (
+    all_binary_descriptors,
+    binary_descriptors,
+    is_rare_earth_binary,
 )
+from matsim_core.alloys.elements import PROPERTIES, element_table
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_CATEGORIES
 
-DescriptorSet = Literal["compositional", "fractions", "binary", "own"]
+DescriptorSet = Literal["compositional", "fractions", "binary", "binary-all", "own"]
+BINARY_SETS = {"binary": binary_descriptors, "binary-all": all_binary_descriptors}
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ def describe_rows(
         parts.append(compositional_descriptors(fractions))
     elif kind == "fractions":
         parts.append(fraction_descriptors(fractions))
-    elif kind == "binary":
-        parts += [column.to_frame() for _, column in binary_descriptors(fractions, volume).items()]
+    elif kind in BINARY_SETS:
+        parts += [column.to_frame() for _, column in BINARY_SETS[kind](fractions, volume).items()]
     parts += [_own_column(column) for _, column in own.items()]
     if not parts:
         raise MatsimError(
@@ -107,43 +107,3 @@ def compositional_descriptors(fractions: pd.DataFrame) -> pd.DataFrame:
     ]
     numbers = np.hstack([mean, np.sqrt(covariance(own, own)), covariance(first, second)])
     return pd.DataFrame(numbers, index=fractions.index, columns=names)
-
-
-def is_rare_earth_binary(fractions: pd.DataFrame) -> pd.Series:
-    """Which rows hold one rare earth, one transition metal and nothing else."""
-    present = fractions > 0
-    return (
-        (present.sum(axis=1) == 2)
-        & (present.filter(items=RARE_EARTHS).sum(axis=1) == 1)
-        & (present.filter(items=TRANSITION_METALS).sum(axis=1) == 1)
-    )
-
-
-def binary_descriptors(fractions: pd.DataFrame, volume: pd.Series | None = None) -> pd.DataFrame:
-    """The eRSM paper's seven descriptors for rare-earth (R) transition-metal (T) binaries.
-
-    C_T and C_R are number densities if `volume` gives Å³ per atom, else atomic fractions.
-    """
-    if not is_rare_earth_binary(fractions).all():
-        raise MatsimError(
-            "These seven descriptors need one rare earth and one transition metal in each "
-            "alloy. Leave the other rows out, or use the compositional descriptors."
-        )
-    rare_earths = fractions.filter(items=RARE_EARTHS)
-    metals = fractions.filter(items=TRANSITION_METALS)
-    rare_earth = element_table().loc[rare_earths.idxmax(axis=1)]
-    metal = element_table().loc[metals.idxmax(axis=1)]
-    terms = [hund_4f(symbol) for symbol in rare_earth.index]
-    unit, divisor = ("atomic fraction", 1.0) if volume is None else ("atoms/Å³", volume)
-    return pd.DataFrame(
-        {
-            "Z_T": metal["atomic number"].to_numpy(),
-            "Z_R": rare_earth["atomic number"].to_numpy(),
-            "J_4f(1 − g_J)": [total * (1 - lande) for _, _, total, lande in terms],
-            "covalent radius of T (pm)": metal["covalent radius (pm)"].to_numpy(),
-            "ionization energy of T (eV)": metal["first ionization energy (eV)"].to_numpy(),
-            f"C_T ({unit})": metals.sum(axis=1) / divisor,
-            f"C_R ({unit})": rare_earths.sum(axis=1) / divisor,
-        },
-        index=fractions.index,
-    )

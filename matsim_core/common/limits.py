@@ -14,6 +14,12 @@ MAX_SIMILARITY_ROWS = 15_000
 MAX_DRAWS = 2_000
 MIN_REFERENCE_ROWS = 3
 
+# A fit costs rows³, and each thread holds two such matrices.
+MAX_SEARCH_ROWS = 6_000
+MAX_SEARCH_DESCRIPTORS = 300
+# The scores alone take 2 GB.
+MAX_EXHAUSTIVE_DESCRIPTORS = 28
+
 MAX_PATTERNS = 5_000
 MAX_POINTS = 200_000
 MAX_PATTERN_CELLS = 40_000_000  # patterns × points

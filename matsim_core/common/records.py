@@ -17,17 +17,20 @@ def to_record(result: object) -> tuple[Any, Arrays]:
     """A JSON-ready description, and the numeric arrays that it names."""
     arrays: Arrays = {}
 
+    def cells(column: pd.Series | pd.Index) -> Any:
+        if pd.api.types.is_numeric_dtype(column):
+            return encode(column.to_numpy())
+        return column.to_numpy(object, na_value=None).tolist()
+
     def encode(value: Any) -> Any:
         if isinstance(value, np.ndarray):
             arrays[name := f"array{len(arrays)}"] = value
             return name
-        if isinstance(value, pd.Series | pd.Index):
-            if pd.api.types.is_numeric_dtype(value):
-                return encode(value.to_numpy())
-            return value.to_numpy(object, na_value=None).tolist()
+        if isinstance(value, pd.Series):
+            return {"name": encode(value.name), "index": cells(value.index), "values": cells(value)}
         if isinstance(value, pd.DataFrame):
-            columns = [[encode(name), encode(column)] for name, column in value.items()]
-            return {"index": encode(value.index), "columns": columns}
+            columns = [[encode(name), cells(column)] for name, column in value.items()]
+            return {"index": cells(value.index), "columns": columns}
         if is_dataclass(value):
             return {field.name: encode(getattr(value, field.name)) for field in fields(value)}
         if isinstance(value, dict):  # as pairs: JSON would turn integer keys into text
@@ -54,7 +57,7 @@ def from_record(kind: type[Result], record: Any, arrays: Arrays) -> Result:
         if hint is np.ndarray:
             return arrays[data]
         if hint is pd.Series:
-            return pd.Series(values(data))
+            return pd.Series(values(data["values"]), values(data["index"]), name=data["name"])
         if hint is pd.DataFrame:
             columns = {name: values(column) for name, column in data["columns"]}
             return pd.DataFrame(columns, index=values(data["index"]))

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
@@ -20,13 +20,27 @@ WORKERS = min(os.cpu_count() or 1, 8)
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on threads. It runs only a little ahead, so dropping it stops the work."""
     with single_threaded_blas(), ThreadPoolExecutor(WORKERS) as pool:
-        pending: deque[Future[Result]] = deque()
+        yield from map_ahead(pool, function, items, lambda: 2 * WORKERS)
+
+
+def map_ahead(
+    pool: Executor,
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    ahead: Callable[[], int],
+) -> Iterator[Result]:
+    """Results in order, with at most `ahead()` items handed to the pool at a time."""
+    pending: deque[Future[Result]] = deque()
+    try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) >= 2 * WORKERS:
+            if len(pending) >= ahead():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
 
 
 _lock = Lock()

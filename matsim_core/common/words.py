@@ -29,8 +29,22 @@ def percent(share: float) -> str:
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def duration(seconds: float) -> str:
+    for unit, length, limit in (("s", 1, 100), ("min", 60, 100), ("h", 3_600, 48)):
+        if seconds < length * limit:
+            return f"{max(seconds / length, 1):.0f} {unit}"
+    return f"{seconds / 86_400:,.0f} days"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(words: Sequence[str], most: int | None) -> list[str]:
+    """At most this many items, the last of which may count the rest."""
+    if most is None or len(words) <= most:
+        return list(words)
+    return [*words[: most - 1], f"{len(words) - most + 1:,} more"]
 
 
 def listed(words: Sequence[str], last: str = "and") -> str:

@@ -57,6 +57,26 @@ def _binaries() -> Cells:
     return _only(cells, (present.sum(axis=1) == 2) & lanthanide & metal)
 
 
+_COBALT_DESCRIPTORS = {
+    "C_R": "C_R (atoms/Å³)",
+    "C_T": "C_T (atoms/Å³)",
+    "vol_per_atom": "volume per atom (Å³)",
+    "Z": "Z_R",
+    "f4": "4f electrons",
+    "d5": "5d electrons",
+    "L4f": "L_4f",
+    "S4f": "S_4f",
+    "J4f": "J_4f",
+    "(g-1)J4f": "(g_J − 1) J_4f",
+    "(2-g)J4f": "(2 − g_J) J_4f",
+}
+
+
+def _rare_earth_cobalt() -> Cells:
+    columns = {"name": "Formula", "polytyp2": "Structure type", "Tc": "Tc (K)"}
+    return _published(published.RARE_EARTH_COBALT, columns | _COBALT_DESCRIPTORS)
+
+
 def _heuslers() -> Cells:
     columns = {
         "composition": "Formula",
@@ -102,6 +122,17 @@ EXAMPLES = {
         lambda: _simulated(simulated.mechanisms(1)[0]),
         Recipe("Simulated response", columns=("x1", "x2")),
     ),
+    "simulated-binaries": Example(
+        "Simulated binaries",
+        "90 invented rare-earth binaries, whose Curie temperature follows three quantities.",
+        lambda: _simulated(simulated.binaries()),
+        Recipe(
+            "Simulated Tc (K)",
+            descriptor_set="binary",
+            columns=("volume per atom (Å³)", "T–T distance (Å)", "c/a", "grain size (μm)"),
+            volume="volume per atom (Å³)",
+        ),
+    ),
     "quaternaries": Example(
         "The eRSM paper's 990 alloys",
         "Calculated Curie temperature and magnetization of equiatomic bcc quaternaries.",
@@ -115,6 +146,13 @@ EXAMPLES = {
         _binaries,
         Recipe("Tc (K)", merge_repeats=True),
         credit("Nelson and Sanvito, via msg-byu (MIT licence)"),
+    ),
+    "rare-earth-cobalt": Example(
+        "Rare-earth cobalt alloys",
+        "Measured Curie temperatures of 60 alloys, with 11 of the relevance paper's descriptors.",
+        _rare_earth_cobalt,
+        Recipe("Tc (K)", descriptor_set="own", columns=tuple(_COBALT_DESCRIPTORS.values())),
+        credit("Dam et al. 2018, via H. Kino (MIT licence)"),
     ),
     "heuslers": Example(
         "Heusler compounds",

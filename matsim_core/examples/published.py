@@ -35,6 +35,13 @@ CURIE_TEMPERATURES = PublishedFile(
     "Data/DS1-RAW.csv",
     "1405cc2fe5fa24beab9c9074a8a718c748c373181a17c173cfcf4be44c04a54f",
 )
+RARE_EARTH_COBALT = PublishedFile(
+    "alloys/TC_ReCo_detail_descriptor.csv",
+    QUATERNARIES.repository,
+    QUATERNARIES.commit,
+    "data/TC_ReCo_detail_descriptor.csv",
+    "233ed7231b2376ea942e51cb58c1ba05f78f387ad0a0def53adc6f714cc612d9",
+)
 HEUSLERS = PublishedFile(
     "alloys/database_example_trainTL.csv",
     "nims-spin-theory/MLIP_FTL",

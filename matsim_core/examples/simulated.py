@@ -1,8 +1,11 @@
 """Simulated tables. Their values follow invented rules, and describe no real material."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.elements import LANTHANIDES, hund_4f
 from matsim_core.alloys.formula import format_formula
 from matsim_core.alloys.moments import COLUMNS
 
@@ -60,6 +63,25 @@ def mechanisms(count: int = 3, rows: int = 300, seed: int = 0) -> tuple[pd.DataF
     curves = np.array([np.sin(2 * x1) + 0.8 * x2, 0.5 - x1 - x2**2, 0.9 * x1 * x2 - x2 + 0.5])
     y, truth = _with_outliers(curves[:count], 0.02, rng)
     return pd.DataFrame({"x1": x1, "x2": x2, "Simulated response": y}).round(4), truth
+
+
+def binaries(rows: int = 90, seed: int = 0) -> pd.DataFrame:
+    """Tc follows the metal, the density of the rare earth, and its de Gennes factor."""
+    rng, records = np.random.default_rng(seed), []
+    strengths = {"Mn": 450.0, "Fe": 700.0, "Co": 1150.0, "Ni": 350.0}
+    ratios = ((1, 2), (1, 3), (2, 7), (6, 23), (1, 5), (2, 17))
+    kinds = list(product("Pr Nd Sm Gd Tb Dy Ho Er Tm Lu".split(), strengths, ratios))
+    for rare_earth, metal, (r, t) in (kinds[k] for k in rng.permutation(len(kinds))[:rows]):
+        share, (_, _, total, lande) = r / (r + t), hund_4f(rare_earth)
+        volume = (10.8 + 19 * share - 0.08 * LANTHANIDES.index(rare_earth)) * rng.normal(1, 0.02)
+        de_gennes = (lande - 1) ** 2 * total * (total + 1)
+        tc = strengths[metal] * np.exp(-((share / volume / 0.017) ** 2)) + 14 * de_gennes + 60
+        distance = 2.35 + 0.7 * share + rng.normal(0, 0.03)
+        shape, grain = rng.uniform(0.8, 1.5), rng.uniform(5, 40)
+        name = format_formula({rare_earth: r, metal: t})
+        records.append((name, round(tc + rng.normal(0, 15)), volume, distance, shape, grain))
+    own = ["volume per atom (Å³)", "T–T distance (Å)", "c/a", "grain size (μm)"]
+    return pd.DataFrame(records, columns=["Formula", "Simulated Tc (K)", *own]).round(3)
 
 
 def heusler_sites(compounds: int = 240, seed: int = 0) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from matsim_core.figures.style import (
     plain,
     points,
     rings,
+    tick_names,
 )
 from matsim_core.hde.problem import Problem
 from matsim_core.hde.surface import Surface
@@ -70,10 +71,7 @@ def descriptor_bars(values: pd.Series, chosen: np.ndarray) -> go.Figure:
         texttemplate="%{x:.3~g}",
         hoverinfo="skip",
     )
-    names = [plain(str(name)[:45]) for name in values.index]
-    return figure.update_yaxes(
-        autorange="reversed", tickvals=places, ticktext=names, showgrid=False
-    )
+    return figure.update_yaxes(autorange="reversed", **tick_names(list(values.index)))
 
 
 def surface_figure(problem: Problem, surface: Surface, selected: np.ndarray) -> go.Figure:

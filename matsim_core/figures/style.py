@@ -1,6 +1,7 @@
 """What all figures share: colours, safe text, and points that know their row."""
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,15 @@ def group_marker(label: int) -> dict[str, Any]:
 def plain(text: object) -> str:
     """Text that plotly shows as it is, not as tags, LaTeX or a template."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def tick_names(names: Sequence[object], width: int = 45) -> dict[str, Any]:
+    """Axis options that name the places 0, 1, 2…, since two cut names may be equal."""
+    texts = (str(name) for name in names)
+    # Names such as the covariances' differ at the end as much as at the start.
+    half = width // 2
+    cut = [plain(t if len(t) <= width else f"{t[:half]}…{t[1 - half :]}") for t in texts]
+    return {"tickvals": list(range(len(cut))), "ticktext": cut, "showgrid": False}
 
 
 def new_figure(height: int, x: str = "", y: str = "", **layout: Any) -> go.Figure:

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,13 +14,13 @@ from pathlib import Path, PurePath
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
+from matsim_core.common.archive import ZIP_ERRORS, check_unpacked_size
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import (
     MAX_CELLS,
     MAX_COLUMNS,
     MAX_FILE_MB,
     MAX_ROWS,
-    MAX_UNPACKED_MB,
 )
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -29,8 +28,6 @@ ALIGNED, SPACES = r"\s{2,}|\t", r"\s+"
 # In order of preference: the earlier ones are less likely to stand inside a cell.
 _SEPARATORS = ("\t", ";", "|", ",", ALIGNED, SPACES)
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# Damaged, locked by a password, or packed by a method that Python lacks.
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError)
 _REMEDY = "Save the table as CSV or as an Excel workbook."
 
 
@@ -168,14 +165,6 @@ def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
             f"{quoted(name)} is not a workbook, or it is damaged or locked by a password. {_REMEDY}"
         ) from None
     return Grid([[_cell_text(cell) for cell in row] for row in cells], None, candidate, sheets)
-
-
-def check_unpacked_size(archive: zipfile.ZipFile, name: str) -> None:
-    if sum(part.file_size for part in archive.filelist) > MAX_UNPACKED_MB * 2**20:
-        raise MatsimError(
-            f"{quoted(name)} unpacks to more than the limit of {MAX_UNPACKED_MB} MB. "
-            "Make a smaller file that holds only what you need."
-        )
 
 
 def _check_archive(archive: zipfile.ZipFile, name: str) -> None:

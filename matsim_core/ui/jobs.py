@@ -16,6 +16,7 @@ from weakref import WeakSet, WeakValueDictionary
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.common.words import duration
 from matsim_core.ui import cache
 
 Value = TypeVar("Value")
@@ -175,14 +176,10 @@ def progress(name: str, label: str) -> None:
         job = slot.job if (slot := _slots().get(name)) else None
         if job:
             left = job.seconds_left
-            time_left = "" if left is None else f" · about {_duration(left)} left"
+            time_left = "" if left is None else f" · about {duration(left)} left"
             st.progress(min(job.share, 1.0), label + time_left)
 
     bar()
-
-
-def _duration(seconds: float) -> str:
-    return f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
 
 
 def redraw_soon() -> None:

@@ -49,6 +49,14 @@ def pick_example(examples: Mapping[str, Any], current: object, load: Callable[[s
     )
 
 
+def stop_or_continue(name: str, status: jobs.Status[Any], label: str) -> None:
+    if status.stopped:
+        st.button("Continue", on_click=jobs.resume, args=(name,), key=f"continue {name}")
+    else:
+        jobs.progress(name, label)
+        st.button("Stop", on_click=jobs.stop, args=(name,), key=f"stop {name}")
+
+
 def awaited(name: str, status: jobs.Status[Result], label: str = "Working…") -> Result | None:
     """A job's result, or None while something else is shown in its place."""
     if status.error:
@@ -56,11 +64,7 @@ def awaited(name: str, status: jobs.Status[Result], label: str = "Working…") -
         return None
     if status.value is None:
         with st.container():
-            if status.stopped:
-                st.button("Continue", on_click=jobs.resume, args=(name,), key=f"continue {name}")
-            else:
-                jobs.progress(name, label)
-                st.button("Stop", on_click=jobs.stop, args=(name,), key=f"stop {name}")
+            stop_or_continue(name, status, label)
             placeholder("", 320)
     return status.value
 

@@ -13,6 +13,7 @@ PAGES = {
     "Home": ("app.py", ":material/home:"),
     "Data": ("pages/1_Data.py", ":material/table:"),
     "Similarity": ("pages/2_Similarity.py", ":material/grain:"),
+    "Descriptors": ("pages/3_Descriptors.py", ":material/account_tree:"),
     "Equations": ("pages/4_Equations.py", ":material/function:"),
     "XRD": ("pages/5_XRD.py", ":material/ssid_chart:"),
 }

@@ -2,6 +2,9 @@
 
 from matsim_core.ui import ROOT
 
+# The environment variable that names the file of `matsim --open`.
+OPENED = "MATSIM_OPEN"
+
 
 def streamlit_arguments(address: str, port: int | None, *, browser: bool) -> list[str]:
     """The other settings are in `.streamlit/config.toml`, beside `app.py`."""

@@ -9,8 +9,8 @@ from matsim_core.ui import selection, workspace
 from matsim_core.ui.widgets import label_figures, literal
 
 
-def table_in_use() -> None:
-    current = workspace.active()
+def table_in_use(current: workspace.Draft | None = None) -> None:
+    current = current or workspace.active()
     dataset = current.dataset
     size = f"{counted(len(dataset.y), 'row')} · {dataset.label}"
     data_in_use("Table in use", current.title, size, current.origin, dataset.ids)

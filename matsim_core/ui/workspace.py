@@ -88,13 +88,15 @@ def _new_token() -> int:
     return int(token)
 
 
-def load_example(key: str) -> None:
+def example_draft(key: str, token: int = 0) -> Draft:
     example = EXAMPLES[key]
     cells_key = digest("example", key)
     cells = cached(cells_key, example.load)
-    activate(
-        Draft(example.title, cells, cells_key, _new_token(), example=example, recipe=example.recipe)
-    )
+    return Draft(example.title, cells, cells_key, token, example=example, recipe=example.recipe)
+
+
+def load_example(key: str) -> None:
+    activate(example_draft(key, _new_token()))
 
 
 def load_file(content: bytes, name: str, sheet: str | None = None) -> None:

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from matsim_core.common.archive import check_unpacked_size
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERNS
-from matsim_core.tables.grid import check_unpacked_size
 from matsim_core.xrd.pattern import Pattern
 from matsim_core.xrd.text_files import stated_temperature, stated_wavelength
 

@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
+from matsim_core.common.archive import ZIP_ERRORS, check_unpacked_size
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_PATTERNS
 from matsim_core.tables.grid import (
     WORKBOOK_ENDINGS,
-    ZIP_ERRORS,
     check_file_size,
-    check_unpacked_size,
     read_file,
 )
 from matsim_core.tables.layout import unique_name

@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from matsim_core.alloys.binaries import is_rare_earth_binary
 from matsim_core.alloys.dataset import CONVERSIONS, ColumnFilter, Recipe
-from matsim_core.alloys.descriptors import categories, is_rare_earth_binary
+from matsim_core.alloys.descriptors import BINARY_SETS, categories
 from matsim_core.alloys.roles import (
     may_be_temperature,
     numeric_columns,
@@ -25,6 +26,7 @@ SETS = {
     "compositional": "135 compositional descriptors",
     "fractions": "element fractions",
     "binary": "7 descriptors for rare-earth binaries",
+    "binary-all": "21 descriptors for rare-earth binaries",
     "own": "only my own columns",
 }
 
@@ -74,17 +76,18 @@ def _descriptors(table: Table, target: str, preset: Recipe) -> dict[str, Any]:
     kind: Any = "own"
     if table.has_composition:
         binaries = bool(is_rare_earth_binary(table.fractions).any())
+        sets = [name for name in SETS if name not in BINARY_SETS or binaries]
         kind = st.selectbox(
             "Descriptors",
-            [name for name in SETS if name != "binary" or binaries],
-            index=None,
+            sets,
+            sets.index(preset.descriptor_set) if preset.descriptor_set in sets else None,
             format_func=lambda name: SETS[name].capitalize(),
             placeholder="Automatic",
             help="Automatic takes the seven if every alloy is a rare-earth binary, else the 135: "
             "means, spreads and covariances of 15 element properties.",
             **control("set"),
         )
-    usual = preset.columns or (() if table.has_composition else suggest_descriptors(table, target))
+    usual = preset.columns or (suggest_descriptors(table, target) if kind == "own" else ())
     columns = st.multiselect(
         "Descriptor columns" if kind == "own" else "Conditions",
         others,
@@ -92,18 +95,18 @@ def _descriptors(table: Table, target: str, preset: Recipe) -> dict[str, Any]:
         placeholder="None",
         help="Numbers or categories that are known before the target is measured, such as an "
         "annealing temperature or a processing route. Only the columns picked here are used.",
-        **control(f"columns {table.has_composition}"),
+        **control(f"columns {kind == 'own'}"),
     )
     if unused := [
         name for name in suggest_conditions(table) if name in others and name not in columns
     ]:
         st.caption(literal(f"Not used, but perhaps worth adding: {listed(unused[:4])}."))
     volume = None
-    if kind == "binary" and (numbers := [n for n in numeric_columns(table) if n != target]):
+    if kind in BINARY_SETS and (numbers := [n for n in numeric_columns(table) if n != target]):
         volume = st.selectbox(
             "Volume per atom (Å³)",
             numbers,
-            index=None,
+            numbers.index(preset.volume) if preset.volume in numbers else None,
             placeholder="None: use atomic fractions",
             help="With a volume, C_T and C_R are number densities, as in the paper.",
             **control("volume"),

@@ -1,0 +1,1 @@
+"""Which descriptors matter: kernel-ridge subset search, and subgroup relevance."""

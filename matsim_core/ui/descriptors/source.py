@@ -1,0 +1,126 @@
+"""What is searched: the Data page's table, the example, or a result from the terminal."""
+
+import os
+from dataclasses import dataclass, replace
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from matsim_core.alloys.binaries import is_rare_earth_binary
+from matsim_core.alloys.dataset import Recipe
+from matsim_core.alloys.roles import suggest_descriptors, suggest_target
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.records import digest
+from matsim_core.common.words import counted
+from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
+from matsim_core.examples.origin import Origin
+from matsim_core.relevance.problem import Problem, table_problem
+from matsim_core.relevance.saved import SavedSearch, read_search
+from matsim_core.relevance.search import Search
+from matsim_core.ui import selection, workspace
+from matsim_core.ui.cache import cached
+from matsim_core.ui.data.choices import SETS
+from matsim_core.ui.loading import attempt
+from matsim_core.ui.server import OPENED
+from matsim_core.ui.sidebar import data_in_use, table_in_use
+from matsim_core.ui.widgets import kept
+
+_TABLE, _EXAMPLE, _RESULT = "The Data page's table", "Simulated binaries", "The opened result"
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    origin: Origin
+    problem: Problem
+    key: str
+    draft: workspace.Draft | None = None
+    finished: Search | None = None
+
+
+def choose_source() -> Source:
+    current, opened = workspace.active(), _opened()
+    # The opening table hides two mechanisms, which no subset of descriptors explains.
+    untouched = current.example is EXAMPLES[DEFAULT_EXAMPLE]
+    kinds = [_TABLE, _EXAMPLE, *[_RESULT] * (opened is not None)]
+    fresh = opened and st.session_state.get("search opened on", 1) == current.token
+    kind = st.selectbox(
+        "Data",
+        kinds,
+        2 if fresh else int(untouched),
+        width=210,
+        **kept(f"searched {current.token} {opened and opened.key}"),
+    )
+    if opened and kind == _RESULT:
+        selection.use("searched rows")
+        y = opened.problem.y
+        size = f"{counted(len(y), 'row')} · {y.name}"
+        data_in_use("Opened result", opened.title, size, opened.origin, y.index.to_numpy())
+        return opened
+    if kind == _EXAMPLE:
+        selection.use("binaries")
+        current = workspace.example_draft("simulated-binaries")
+    recipes = _recipes(current)
+    if len(recipes) > 1:
+        name = st.selectbox("Descriptors", recipes, width=290, **kept(f"sets {current.key}"))
+        current = replace(current, recipe=recipes[name])
+    table_in_use(current)
+    key = digest("subset problem", current.key)
+    problem = cached(key, lambda: table_problem(current.dataset))
+    return Source(current.title, current.origin, problem, key, current)
+
+
+def _recipes(current: workspace.Draft) -> dict[str, Recipe]:
+    recipe, dataset, table = current.recipe, current.dataset, current.table
+    recipes = {"As on the Data page": recipe}
+    if dataset.has_composition:
+        others: list[Any] = ["fractions", "compositional"]
+        others += ["binary-all"] * bool(is_rare_earth_binary(dataset.fractions).all())
+        for kind in (kind for kind in others if kind != dataset.descriptor_set):
+            recipes[SETS[kind].capitalize()] = replace(recipe, descriptor_set=kind)
+        own = suggest_descriptors(table, recipe.target or str(suggest_target(table)))
+        if len(own) > 1 and dataset.descriptor_set != "own":
+            recipes[f"The table's own {len(own)} columns"] = replace(
+                recipe, descriptor_set="own", columns=tuple(own), volume=None
+            )
+    return recipes
+
+
+def _finished(saved: SavedSearch, name: str, key: str) -> Source:
+    if saved.search is None:
+        raise MatsimError(f"{quoted(name)} has no scores yet. Run matsim search on it first.")
+    origin = Origin(saved.credit, saved.simulated)
+    return Source(saved.title, origin, saved.problem, key, finished=saved.search)
+
+
+def _opened() -> Source | None:
+    if "opened search" not in st.session_state and OPENED in os.environ:
+        st.session_state["opened search"] = None
+        attempt(lambda: _open_named(Path(os.environ[OPENED])))
+    opened: Source | None = st.session_state.get("opened search")
+    return opened
+
+
+def _open_named(path: Path) -> None:
+    def read() -> Source:
+        with path.open("rb") as file:
+            return _finished(read_search(file, path.name, limited=False), path.name, key)
+
+    key = digest("opened", str(path))
+    st.session_state["opened search"] = cached(key, read)
+
+
+def _uploaded() -> None:
+    def load() -> None:
+        saved = read_search(BytesIO(file.getvalue()), file.name)
+        st.session_state["opened search"] = _finished(saved, file.name, digest(saved))
+        st.session_state["search opened on"] = workspace.active().token
+
+    if file := st.session_state["search file"]:
+        attempt(load)
+
+
+def result_uploader() -> None:
+    st.file_uploader("Open a result of `matsim search`", key="search file", on_change=_uploaded)
