@@ -24,6 +24,7 @@ with page("Home"):
             ("Descriptors", "Which descriptors matter?", "And which can stand in for which."),
             ("Equations", "What equation fits?", "A formula that you can read and publish."),
             ("XRD", "Which sample is which?", "From instrument files to compositions."),
+            ("What-if", "What if I change the alloy?", "A prediction, and what to make next."),
             ("Data", "Bring your own table", "It goes only to the computer that runs MatSim."),
         ):
             with st.container(border=True, gap="xxsmall"):

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from matsim_core.hde.regressor import HDERegressor
     from matsim_core.relevance.search import search_subsets
     from matsim_core.similarity.ersm import ERSM
+    from matsim_core.similarity.experts.regressor import MixtureOfExperts
     from matsim_core.xrd.calibration import CompositionCalibration
     from matsim_core.xrd.dtw import dtw_distances
     from matsim_core.xrd.pattern import Pattern
@@ -21,6 +22,7 @@ __all__ = [
     "CompositionCalibration",
     "HDERegressor",
     "MatsimError",
+    "MixtureOfExperts",
     "Pattern",
     "dtw_distances",
     "parse_formula",
@@ -33,6 +35,7 @@ _MODULES = {
     "ERSM": "similarity.ersm",
     "HDERegressor": "hde.regressor",
     "MatsimError": "common.errors",
+    "MixtureOfExperts": "similarity.experts.regressor",
     "parse_formula": "alloys.formula",
     "read_table": "alloys.table",
     "CompositionCalibration": "xrd.calibration",

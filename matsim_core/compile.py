@@ -5,6 +5,7 @@ import numpy as np
 from matsim_core.hde.search import Plan, grow
 from matsim_core.relevance.search import search_subsets
 from matsim_core.similarity.evidence import Rule, combine_evidence
+from matsim_core.similarity.experts.forest import grow_forest
 from matsim_core.similarity.sources import SourceFitter
 from matsim_core.xrd.dtw import dtw_distances
 
@@ -16,6 +17,7 @@ def compile_kernels() -> None:
     combine_evidence(fitter.fit_draw(0.5, np.random.default_rng(0)), Rule())
     next(grow(x[:, None], np.sin(x), [0], Plan()))
     search_subsets(x[:, None], np.sin(x))
+    grow_forest(x[:, None], x, np.arange(8), np.arange(8), 0)
     dtw_distances([x, x], 1)  # equal rows run it in both precisions
 
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from matsim_core.relevance.subgroups import subgroup_relevance
 from matsim_core.relevance.summary import headline, search_text
+from matsim_core.ui import workspace
 from matsim_core.ui.descriptors import affordable, planning, stages, tree, views
 from matsim_core.ui.descriptors.source import choose_source
 from matsim_core.ui.loading import show_failure
@@ -20,6 +21,8 @@ with page("Descriptors"), errors_shown():
         show_failure()
         shown = stages.search(source)
     if shown:
+        if shown.final and source.draft:
+            workspace.offer("subset", source.draft, shown)
         summary = st.container(gap="xxsmall")
         left, right = st.columns([3, 2], gap="large")
         with left:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from matsim_core.ui import jobs
+from matsim_core.ui import jobs, workspace
 from matsim_core.ui.equations import overview, source, stages, steering, views
 from matsim_core.ui.loading import awaited
 from matsim_core.ui.page import page
@@ -11,7 +11,7 @@ from matsim_core.ui.widgets import errors_shown, lazy_tabs
 with page("Equations"), errors_shown():
     st.title("What equation fits?", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        problem, key = source.choose_problem()
+        problem, key, draft = source.choose_problem()
         plan = steering.choose_plan(problem, key)
     status = stages.search("equations", problem, key, plan)
     if run := awaited("equations", status, "Searching"):
@@ -21,6 +21,8 @@ with page("Equations"), errors_shown():
         if not status.final:
             with work:
                 jobs.progress("equations", "Searching")
+        if status.final and draft:
+            workspace.offer("equation", draft, (run.equation(generation), problem.factors))
         others = stages.others(run, key)
         overview.equation(run, generation, others)
         left, right = st.columns(2, gap="medium")

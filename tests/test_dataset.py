@@ -91,7 +91,7 @@ def test_plain_descriptors_leave_out_labels_and_other_properties(read):
         ({"target": "Anneal (K)", "with_elements": ("Co",)}, "constant"),
         ({"target": "Route"}, "not a column of numbers"),
         ({"columns": ("Tc (K)",)}, "cannot describe itself"),
-        ({"descriptor_set": "own"}, "no descriptors"),
+        ({"descriptor_set": "own", "columns": ()}, "no descriptors"),
         ({"descriptor_set": "binary"}, "not a binary"),
         ({"conversion": "°C to K"}, "is in K"),
     ],

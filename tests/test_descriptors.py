@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from matsim_core import MatsimError
 from matsim_core.alloys.binaries import all_binary_descriptors, binary_descriptors
 from matsim_core.alloys.descriptors import compositional_descriptors
 from matsim_core.alloys.elements import PROPERTIES, element_table, hund_4f
@@ -63,8 +62,8 @@ def test_the_seven_for_binaries():
     assert binary_descriptors(fractions, pd.Series([10.0]))["C_T (atoms/Å³)"][0] == pytest.approx(
         1 / 12
     )
-    with pytest.raises(MatsimError, match="one rare earth"):
-        binary_descriptors(pd.DataFrame({"Fe": [0.5], "Co": [0.5]}))
+    mixed = binary_descriptors(pd.DataFrame({"Fe": [0.2], "Co": [0.8]})).iloc[0]
+    assert mixed["Z_T"] == pytest.approx(26.8) and np.isnan(mixed["Z_R"])
 
 
 def test_a_composition_in_x_becomes_descriptors_and_other_columns_stay():

@@ -16,7 +16,7 @@ from tests.browsing import served
 from tests.conftest import ROOT
 
 METHODS = ["similarity", "relevance", "hde", "xrd"]
-LAYERS = ["common", "tables", "alloys", *METHODS, "examples", "figures", "ui"]
+LAYERS = ["common", "tables", "alloys", *METHODS, "whatif", "examples", "figures", "ui"]
 
 
 def test_packages_import_only_from_earlier_ones():

@@ -174,7 +174,7 @@ def test_refusals_name_the_file_and_the_cause(read, content, cause):
 
 
 def test_size_limits(read, monkeypatch):
-    monkeypatch.setattr(grid, "MAX_UNPACKED_MB", 1)
+    monkeypatch.setattr("matsim_core.common.archive.MAX_UNPACKED_MB", 1)
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", b" " * 2**21)
     with pytest.raises(MatsimError, match="unpacks to more"):

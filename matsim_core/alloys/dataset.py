@@ -59,9 +59,11 @@ class Dataset:
     names: tuple[str, ...]
     source_rows: np.ndarray  # in the file
     conditions: tuple[str, ...]  # the columns of `others` that are descriptors
+    volume: str | None  # the one that gives the binaries' number densities
     y: np.ndarray
     target: str  # without its unit
     unit: str | None
+    logarithm_of: tuple[str, ...] | None  # if y is a logarithm: the name and any unit before it
     descriptor_set: DescriptorSet
     descriptors: Descriptors
     fractions: pd.DataFrame
@@ -121,6 +123,7 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         y = y.groupby(repeat_id).transform("median")
         first = pd.Series(table.cells.source_rows[usable], usable).groupby(repeat_id)
         reasons.update(first.transform("first")[is_repeat].map("Merged into row {}.".format))
+    logarithm_of = (name, *filter(None, [unit])) if recipe.logarithm else None
     if recipe.logarithm:
         y, name, unit = y.map(np.log10), f"log10({name}{f' / {unit}' if unit else ''})", None
     ids = reasons.index[reasons == ""]
@@ -133,6 +136,8 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
     fractions = fractions.loc[ids, (fractions.loc[ids] > 0).any()]
     kind = recipe.descriptor_set or default_set(fractions)
     volume = others.loc[ids, recipe.volume] if recipe.volume else None
+    if composition_id[ids].nunique() == 1:  # a series of treatments of one alloy
+        composition_id = repeat_id
     names = table.names
     left_out = pd.DataFrame({"Row": table.cells.source_rows, "Name": names, "Reason": reasons})
     return Dataset(
@@ -140,9 +145,11 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         names=tuple(names[ids]),
         source_rows=table.cells.source_rows[ids],
         conditions=tuple(columns),
+        volume=recipe.volume if kind in BINARY_SETS else None,
         y=y[ids].to_numpy(float),
         target=name,
         unit=unit,
+        logarithm_of=logarithm_of,
         descriptor_set=kind,
         descriptors=describe_rows(kind, fractions, own.loc[ids], volume),
         fractions=fractions,

@@ -69,6 +69,8 @@ def categories(column: pd.Series) -> pd.Series:
 def _own_column(column: pd.Series) -> pd.DataFrame:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_frame()
+    if isinstance(column.dtype, pd.CategoricalDtype):  # its categories are already settled
+        return pd.get_dummies(column, prefix=str(column.name), prefix_sep=": ")
     values = categories(column)
     if values.nunique() > min(MAX_CATEGORIES, max(len(values) / 2, 2)):
         raise MatsimError(

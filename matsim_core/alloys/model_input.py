@@ -1,31 +1,97 @@
 """The X and y that estimators accept, checked and turned into descriptors."""
 
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.columns import Choice, find_layout
+from matsim_core.alloys.columns import (
+    Choice,
+    Layout,
+    element_columns,
+    find_layout,
+    required_amounts,
+)
 from matsim_core.alloys.composition import read_composition
 from matsim_core.alloys.descriptors import Descriptors, default_set, describe_rows
+from matsim_core.alloys.rows import Alloys
 from matsim_core.common.errors import MatsimError, quoted
 
 # Squares of larger numbers overflow.
 _LARGEST = 1e150
 
 
+@dataclass(frozen=True)
+class Columns:
+    """How the fitted X was laid out."""
+
+    names: tuple[str, ...]
+    layout: Layout
+    texts: tuple[str, ...]
+
+
 def model_input(X: Any, y: Any, composition: Choice = None) -> tuple[Descriptors, np.ndarray]:
     """A composition in `X` becomes the default descriptors; any other column is used as it is."""
+    alloys, target, _ = alloy_input(X, y, composition)
+    if isinstance(X, Descriptors):
+        return X, target
+    return describe_rows(default_set(alloys.fractions), alloys.fractions, alloys.conditions), target
+
+
+def alloy_input(X: Any, y: Any, composition: Choice = None) -> tuple[Alloys, np.ndarray, Columns]:
     frame, target = _paired(X, y)
-    descriptors = X if isinstance(X, Descriptors) else _describe(frame, composition)
-    _check_finite(descriptors.matrix, list(descriptors.frame))
-    return descriptors, target
+    frame = frame.rename(columns=str).reset_index(drop=True)
+    layout = find_layout(frame, False if isinstance(X, Descriptors) else composition)
+    alloys = _split(frame, layout)
+    texts = alloys.conditions.select_dtypes(exclude="number")
+    return alloys, target, Columns((*frame,), layout, (*texts,))
+
+
+def new_alloys(X: Any, fitted: Columns) -> Alloys:
+    """Rows to predict: a DataFrame by its column names, and anything else by position."""
+    frame, layout = _frame(X).rename(columns=str).reset_index(drop=True), fitted.layout
+    if not len(frame):
+        raise MatsimError("X has no rows. Give at least one.")
+    if not isinstance(X, pd.DataFrame | Descriptors) or fitted.names[0] == "0":
+        if frame.shape[1] != len(fitted.names):
+            raise MatsimError(
+                f"X has {frame.shape[1]} columns. Give the {len(fitted.names)} that were fitted."
+            )
+        frame = frame.set_axis(list(fitted.names), axis=1)
+    conditions = [name for name in fitted.names if name not in layout.columns]
+    if layout.kind == "elements":
+        layout = _element_layout(frame, layout, conditions)
+    for name in (name for name in (*layout.columns, *conditions) if name not in frame):
+        raise MatsimError(f"X has no column {quoted(name)}, which was fitted. Add it.")
+    numeric_frame(frame[[name for name in conditions if name not in fitted.texts]])
+    texts = dict.fromkeys(fitted.texts, object)
+    return _split(frame[[*layout.columns, *conditions]].astype(texts), layout)
+
+
+def _element_layout(frame: pd.DataFrame, fitted: Layout, conditions: list[str]) -> Layout:
+    """An element's column may be missing, or new. A new one counts if the sum needs it: Tc."""
+    known = [name for name in fitted.columns if name in frame]
+    new = [name for name in element_columns(frame) if name not in (*known, *conditions)]
+    sums = sum((required_amounts(frame[name]) for name in known), np.zeros(len(frame)))
+    complete = fitted.total and np.allclose(sums, fitted.total, rtol=1e-3)
+    return replace(fitted, columns=(*known, *([] if complete else new)) or fitted.columns)
 
 
 def numeric_input(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
     """Each column of `X` as it is."""
     frame, target = _paired(X, y)
     return numeric_frame(frame), target
+
+
+def group_labels(groups: Any, rows: int) -> np.ndarray:
+    """0, 1, 2… for labels of any kind."""
+    if np.shape(groups) != (rows,):
+        raise MatsimError("Give one of `groups` for each row.")
+    labels = pd.factorize(pd.Series(groups))[0]
+    if labels.min() < 0:
+        raise MatsimError(f"Row {labels.argmin()} (counted from 0) has no group. Give it one.")
+    return np.asarray(labels)
 
 
 def numeric_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -36,27 +102,33 @@ def numeric_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(values, columns=frame.columns)
 
 
-def _paired(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
+def _frame(X: Any) -> pd.DataFrame:
     try:
-        target = np.array(y, dtype=float)
         frame = X.frame if isinstance(X, Descriptors) else pd.DataFrame(X).infer_objects()
     except (TypeError, ValueError):
-        raise MatsimError("X must be a table, and y a list of numbers. Check both.") from None
+        raise MatsimError("X must be a table, or a list of formulas. Check it.") from None
+    if frame.columns.has_duplicates:
+        raise MatsimError("Two columns of X have one name. Rename one of them.")
+    return frame
+
+
+def _paired(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
+    frame = _frame(X)
+    try:
+        target = np.array(y, dtype=float)
+    except (TypeError, ValueError):
+        raise MatsimError("y must be a list of numbers. Check it.") from None
     target = target[:, 0] if target.shape[1:] == (1,) else target
     if target.shape != (len(frame),) or not frame.size:
         raise MatsimError(
             f"X has {len(frame):,} rows, and y has the shape {target.shape}. "
             "Give one target value for each row, and at least one row."
         )
-    if frame.columns.has_duplicates:
-        raise MatsimError("Two columns of X have one name. Rename one of them.")
     _check_finite(target[:, None], ["y"])
     return frame, target
 
 
-def _describe(frame: pd.DataFrame, composition: Choice) -> Descriptors:
-    frame = frame.rename(columns=str).reset_index(drop=True)
-    layout = find_layout(frame, composition)
+def _split(frame: pd.DataFrame, layout: Layout) -> Alloys:
     read = read_composition(frame, layout)
     if read.problems:
         row = min(read.problems)
@@ -64,10 +136,10 @@ def _describe(frame: pd.DataFrame, composition: Choice) -> Descriptors:
             f"Row {row} of X (counted from 0) has no composition. {read.problems[row]} "
             f"Mend or drop the {len(read.problems):,} such rows."
         )
-    fractions = read.fractions.loc[:, (read.fractions > 0).any()]
-    return describe_rows(
-        default_set(fractions), fractions, frame.drop(columns=list(layout.columns))
-    )
+    conditions = frame.drop(columns=list(layout.columns))
+    numbers = conditions.select_dtypes(include=["number", "bool"])
+    conditions[list(numbers)] = numeric_frame(numbers)
+    return Alloys(read.fractions.loc[:, (read.fractions > 0).any()], conditions)
 
 
 def _check_finite(values: np.ndarray, names: list[str]) -> None:

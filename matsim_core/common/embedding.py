@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 _PERPLEXITY = 30
 
@@ -62,6 +63,16 @@ class Regions:
     weights: np.ndarray
     means: np.ndarray
     covariances: np.ndarray
+
+    def only(self, regions: np.ndarray) -> "Regions":
+        return Regions(self.weights[regions], self.means[regions], self.covariances[regions])
+
+    def probabilities(self, points: np.ndarray) -> np.ndarray:
+        """Point × region."""
+        offsets = points[:, None] - self.means
+        squares = np.einsum("pri,rij,prj->pr", offsets, np.linalg.inv(self.covariances), offsets)
+        heights = np.log(self.weights) - np.linalg.slogdet(self.covariances)[1] / 2
+        return np.asarray(softmax(heights - squares / 2, axis=1))
 
     def contour(self, region: int, deviations: float) -> np.ndarray:
         """Points of the ellipse that lies this many standard deviations from the mean."""

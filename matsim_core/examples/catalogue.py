@@ -102,6 +102,14 @@ def _multi_principal() -> Cells:
     return _published(published.MULTI_PRINCIPAL, columns)
 
 
+def _soft_magnets() -> Cells:
+    elements = "Fe Si C Al B P Ga Ge Cu Ag Au Zn Ti V Cr Mn Zr Nb Mo Hf Ta W Ce Pr Nd Gd U".split()
+    same = ["Annealing temperature (K)", "Annealing time (s)", "Coercivity (A/m)"]
+    columns = {element: f"{element} (at.%)" for element in elements} | {n: n for n in same}
+    columns |= {"magnetic saturation(T)": "Saturation (T)", "reference doi": "DOI"}
+    return _published(published.SOFT_MAGNETS, columns)
+
+
 DEFAULT_EXAMPLE = "simulated-magnets"
 EXAMPLES = {
     DEFAULT_EXAMPLE: Example(
@@ -167,6 +175,17 @@ EXAMPLES = {
         _multi_principal,
         Recipe("Hardness (HV)", columns=("Processing method",), merge_repeats=True),
         credit("Borg et al. 2020 (Apache-2.0 licence)"),
+    ),
+    "soft-magnets": Example(
+        "Soft magnets",
+        "Measured coercivity and saturation of nanocrystalline iron alloys, with their annealing.",
+        _soft_magnets,
+        Recipe(
+            "Coercivity (A/m)",
+            logarithm=True,
+            columns=("Annealing temperature (K)", "Annealing time (s)"),
+        ),
+        credit("Wang et al. 2020 (MIT licence)"),
     ),
 }
 

@@ -56,6 +56,14 @@ MULTI_PRINCIPAL = PublishedFile(
     "MPEA_dataset.csv",
     "c5504d93fd324d1be26cf814d0694ee9ee95578d68a0b38aba6813b939fa2c5d",
 )
+SOFT_MAGNETS = PublishedFile(
+    "alloys/database_total.xlsx",
+    "yuhaowang2018/"
+    "Machine_learning_approach_to_Iron_based_soft_magnetic_nanocrystalline_materials_design",
+    "dfdcaf6618d2508eedcc3b38619f637e73e50493",
+    "database_total.xlsx",
+    "83bbe1c626da4fb672bb906db0bb3ae6710f5b580873afe80f2eb02e4e6d45e0",
+)
 FE_GA_PD_PATTERNS, FE_GA_PD_COMPOSITIONS, FE_GA_PD_SIGNAL = (
     PublishedFile(
         f"xrd/fegapd/FeGaPd_{kind}.txt",

@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from matsim_core.figures.style import ACCENT, CONTRAST, diagonal, new_figure, plain, points, rings
+from matsim_core.figures.style import (
+    ACCENT,
+    CONTRAST,
+    MAX_VECTOR_POINTS,
+    diagonal,
+    new_figure,
+    plain,
+    points,
+    rings,
+)
 
 
 def sample_figure(
@@ -27,6 +36,9 @@ def sample_figure(
     if parity:
         figure.add_trace(diagonal(across))
     looks = ({"color": ACCENT, "size": 9}, {"color": CONTRAST, "size": 11, "symbol": "diamond"})
+    many = len(x) > MAX_VECTOR_POINTS
+    if len(x) > 300:
+        looks[0].update(size=5, opacity=0.6)
     for (name, rows), look in zip(
         (marked or {"": np.ones(len(x), bool)}).items(), looks, strict=False
     ):
@@ -39,7 +51,15 @@ def sample_figure(
         ids = x.index.to_numpy()[rows]
         figure.add_trace(
             points(
-                across[rows], up[rows], ids, hover, look, name=name, showlegend=bool(name), **bars
+                across[rows],
+                up[rows],
+                ids,
+                hover,
+                look,
+                many=many,
+                name=name,
+                showlegend=bool(name),
+                **bars,
             )
         )
     return figure.add_trace(rings(across[selected], up[selected]))

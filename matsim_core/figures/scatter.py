@@ -44,6 +44,22 @@ def _add_rows(
         figure.add_trace(row_points(dataset, rows, x[rows], y[rows], group_marker(label), **legend))
 
 
+def empty_map(height: int, regions: Regions) -> go.Figure:
+    figure = new_figure(height, "t-SNE 1 (no unit)", "t-SNE 2 (no unit)", showlegend=True)
+    figure.update_xaxes(showticklabels=False, showgrid=False)
+    figure.update_yaxes(showticklabels=False, showgrid=False, scaleanchor="x")
+    gap = np.full((1, 2), np.nan)
+    x, y = np.vstack(
+        [
+            np.r_[regions.contour(k, width), gap]
+            for k in range(len(regions.means))
+            for width in (1, 2)
+        ]
+    ).T
+    line = {"color": GREY, "width": 1, "dash": "dot"}
+    return figure.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", name="1σ, 2σ")
+
+
 def map_figure(
     dataset: Dataset,
     grouping: Grouping,
@@ -54,21 +70,7 @@ def map_figure(
     shade: pd.Series | None = None,
 ) -> go.Figure:
     """The t-SNE map, coloured by group, or by the named values in `shade`."""
-    figure = new_figure(470, "t-SNE 1 (no unit)", "t-SNE 2 (no unit)", showlegend=True)
-    figure.update_xaxes(showticklabels=False, showgrid=False)
-    figure.update_yaxes(showticklabels=False, showgrid=False, scaleanchor="x")
-    gap = np.full((1, 2), np.nan)
-    contours = np.vstack(
-        [
-            np.r_[regions.contour(k, width), gap]
-            for k in range(len(regions.means))
-            for width in (1, 2)
-        ]
-    )
-    line = {"color": GREY, "width": 1, "dash": "dot"}
-    figure.add_scatter(
-        x=contours[:, 0], y=contours[:, 1], mode="lines", line=line, hoverinfo="skip", name="1σ, 2σ"
-    )
+    figure = empty_map(470, regions)
     x, y = points.T
     _add_rows(figure, dataset, grouping, x, y, shade)
     return figure.add_trace(rings(x[selected], y[selected]))

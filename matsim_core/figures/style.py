@@ -19,12 +19,17 @@ ACCENT, CONTRAST = "#2A9DB5", "#9467BD"
 # Mid-tones, which show on a light and on a dark page.
 GREY, HIGHLIGHT = "#8A8F98", "#E91E8C"
 # Up to here, points are vector graphics and stay so in a saved SVG.
-_MAX_VECTOR_POINTS = 3_000
+MAX_VECTOR_POINTS = 3_000
 
 
 def colour(label: int) -> str:
     special = {OUTLIER: "#C9B400", UNASSIGNED: GREY}
     return special.get(label, _GROUP_COLOURS[label % len(_GROUP_COLOURS)])
+
+
+def translucent(fill: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(fill[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def group_marker(label: int) -> dict[str, Any]:
@@ -110,7 +115,7 @@ def row_points(
         + plain(f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, 4)}")
         for row in rows
     ]
-    many = len(dataset.y) > _MAX_VECTOR_POINTS
+    many = len(dataset.y) > MAX_VECTOR_POINTS
     return points(x, y, dataset.ids[rows], hover, marker, many=many, **trace)
 
 

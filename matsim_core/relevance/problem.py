@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from matsim_core.alloys.dataset import Dataset
-from matsim_core.alloys.model_input import numeric_input
+from matsim_core.alloys.model_input import group_labels, numeric_input
 from matsim_core.common.errors import MatsimError, constant_target
 from matsim_core.common.gaussian_process import scaling
 from matsim_core.common.limits import MAX_SEARCH_DESCRIPTORS
@@ -60,11 +60,7 @@ class Problem:
 
 def make_problem(X: Any, y: Any, groups: Any = None) -> Problem:
     frame, target = numeric_input(X, y)
-    if groups is not None and np.shape(groups) != target.shape:
-        raise MatsimError("Give one of `groups` for each row.")
-    labels = np.arange(len(target)) if groups is None else pd.factorize(pd.Series(groups))[0]
-    if labels.min() < 0:
-        raise MatsimError(f"Row {labels.argmin()} (counted from 0) has no group. Give it one.")
+    labels = np.arange(len(target)) if groups is None else group_labels(groups, len(target))
     if labels.max() < 1:
         raise MatsimError(
             "All rows are one composition or group, so none can be left out. Add other rows."

@@ -107,15 +107,14 @@ class Scores:
 
     @cached_property
     def _order(self) -> np.ndarray:
-        order = np.argsort(self.scored)[::-1].astype("<u4")
-        order += self.exhaustive
-        return order
+        return np.argsort(self.scored)[::-1]
 
     def _best_first(self, question: Question) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Places in `values` and masks of the allowed subsets. Most answers come early."""
         start = 0
         while start < len(self._order):
-            places = self._order[start : start + min(start + 1_024, 2**18)]
+            places = self._order[start : start + min(start + 1_024, 2**18)].astype("<u4")
+            places += self.exhaustive
             packed = places[:, None] if self.masks is None else self.masks[places]
             allowed = question.allowed(packed, self.count)
             yield places[allowed], packed[allowed]

@@ -1,8 +1,8 @@
 """Running a search, and its result."""
 
 import time
-from collections.abc import Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.common.steps import Steps, finish
 from matsim_core.common.threads import ordered_map
 from matsim_core.relevance.batches import Map, Scorer
 from matsim_core.relevance.checkpoint import Batches, checkpoint_file
@@ -109,7 +110,7 @@ def tree_questions(tree: list[Node]) -> list[list[Question]]:
 
 def search_steps(
     problem: Problem, plan: Plan, mapper: Map = ordered_map, checkpoint: Batches | None = None
-) -> Generator[tuple[float, Search | None], None, None]:
+) -> Steps[Search]:
     """Yields the share that is done, and now and then a result. The last one is final."""
     plan.check(problem)
     scorer = Scorer(Samples.of(problem.sample(plan.rows)), mapper, checkpoint)
@@ -143,12 +144,7 @@ def run_search(
 
             mapper = stack.enter_context(cluster_map(scheduler))
         batches = stack.enter_context(checkpoint_file(checkpoint)) if checkpoint else None
-        steps = stack.enter_context(closing(search_steps(problem, plan, mapper, batches)))
-        for share, search in steps:  # noqa: B007  (the last one is the result)
-            if progress:
-                progress(share)
-    assert search
-    return search
+        return finish(search_steps(problem, plan, mapper, batches), progress)
 
 
 def choose_plan(

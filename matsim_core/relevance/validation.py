@@ -1,7 +1,7 @@
 """One subset's model, and how much choosing it flattered its score."""
 
-from collections.abc import Generator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import solve
@@ -9,6 +9,7 @@ from scipy.linalg import solve
 from matsim_core.common.folds import Parity, grouped_folds
 from matsim_core.common.gaussian_process import scaling
 from matsim_core.common.kernel import squared_distances
+from matsim_core.common.steps import Steps, finish, part
 from matsim_core.common.threads import ordered_map
 from matsim_core.relevance.masks import members, pack
 from matsim_core.relevance.plan import Plan, within
@@ -40,17 +41,20 @@ class SubsetModel:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """`X` has the columns of the problem's."""
-        columns, y = members(self.mask), self.problem.y.to_numpy()
+        return np.asarray(self._kernel(X) @ self._weights + self.problem.y.mean())
+
+    def _kernel(self, X: np.ndarray) -> np.ndarray:
+        columns = members(self.mask)
         known = self.problem.X.to_numpy(float)[:, columns]
         mean, scale = scaling(known)
+        distances = squared_distances((X[:, columns] - mean) / scale, (known - mean) / scale)
+        return np.asarray(np.exp(-self.setting.gammas[0] / len(columns) * distances))
 
-        def kernel(rows: np.ndarray) -> np.ndarray:
-            distances = squared_distances((rows - mean) / scale, (known - mean) / scale)
-            return np.asarray(np.exp(-self.setting.gammas[0] / len(columns) * distances))
-
-        ridged = kernel(known) + self.setting.ridges[0] * np.eye(len(y))
-        weights = solve(ridged, y - y.mean(), assume_a="pos")
-        return np.asarray(kernel(X[:, columns]) @ weights + y.mean())
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        y, kernel = self.problem.y.to_numpy(), self._kernel(self.problem.X.to_numpy(float))
+        ridged = kernel + self.setting.ridges[0] * np.eye(len(y))
+        return np.asarray(solve(ridged, y - y.mean(), assume_a="pos"))
 
 
 def fit_subset(problem: Problem, mask: int, grid: Grid) -> SubsetModel:
@@ -101,23 +105,17 @@ def refine(search: Search, questions: list[Question], cost: float = _REFINING_CO
     return search.refined(questions, within(wanted, search.problem, cost).budget or 1)
 
 
-def nested_steps(
-    problem: Problem, plan: Plan
-) -> Generator[tuple[float, Nested | None], None, None]:
+def nested_steps(problem: Problem, plan: Plan) -> Steps[Nested]:
     """Where the plan is too long to repeat, each fold gets a shorter, guided search."""
     # With few rows, a fifth fewer to learn from would lower the score by itself.
     count = min(10 if len(problem.y) <= 200 else 5, len(np.unique(problem.groups)))
     folds, searches = grouped_folds(problem.groups, count), []
     for fold in range(count):
         training = problem.rows(np.flatnonzero(folds != fold))
-        for share, search in search_steps(training, within(plan, training, _NESTED_COST / count)):  # noqa: B007
-            yield 0.99 * (fold + share) / count, None
-        assert search
-        searches.append(search)
+        steps = search_steps(training, within(plan, training, _NESTED_COST / count))
+        searches.append((yield from part(steps, fold, count)))
     yield 1.0, Nested(problem, folds, tuple(searches))
 
 
 def nested_search(search: Search) -> Nested:
-    *_, (_, nested) = nested_steps(checked_rows(search), search.plan)
-    assert nested
-    return nested
+    return finish(nested_steps(checked_rows(search), search.plan))

@@ -6,7 +6,7 @@ job, and a job stops when no slot holds it any more.
 
 import logging
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from threading import Lock, Thread
@@ -16,12 +16,11 @@ from weakref import WeakSet, WeakValueDictionary
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.common.steps import Steps
 from matsim_core.common.words import duration
 from matsim_core.ui import cache
 
 Value = TypeVar("Value")
-# Work yields the share that is done, and a newer result or None. Its last result is final.
-Steps = Generator[tuple[float, Value | None], None, None]
 _POLL_SECONDS = 0.25
 
 

@@ -6,10 +6,14 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.common.threads import single_threaded_blas
 from matsim_core.ui import jobs
+from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import placeholder, show_error
 
 Result = TypeVar("Result")
+# Work of less than this, in seconds of one core, is done while the page is drawn.
+_AT_ONCE = 0.15
 
 
 def attempt(load: Callable[[], None]) -> None:
@@ -75,3 +79,18 @@ def in_background(
     """Work of one step. An older result stands in for it only within one `scope`."""
     status = jobs.run(name, key, jobs.once(compute), scope=scope or key, finish_first=True)
     return awaited(name, status)
+
+
+def soon(name: str, key: str, compute: Callable[[], Result], cost: float) -> Result | None:
+    """At once if it is cheap, else from the background."""
+
+    def repeatable() -> Result:
+        with single_threaded_blas():
+            return compute()
+
+    if cost < _AT_ONCE:
+        return cached(key, repeatable)
+    status = jobs.run(name, key, jobs.once(repeatable), scope="", finish_first=True)
+    if status.error:
+        show_error(status.error)
+    return status.value if status.final else None

@@ -16,6 +16,7 @@ PAGES = {
     "Descriptors": ("pages/3_Descriptors.py", ":material/account_tree:"),
     "Equations": ("pages/4_Equations.py", ":material/function:"),
     "XRD": ("pages/5_XRD.py", ":material/ssid_chart:"),
+    "What-if": ("pages/6_What_if.py", ":material/tune:"),
 }
 
 

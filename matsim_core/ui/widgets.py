@@ -1,7 +1,7 @@
 """Pieces that every page uses: safe text, charts and downloads."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -103,6 +103,11 @@ def chart(
         csv_button("CSV", name, numbers, type="tertiary", help="Download this figure's numbers")
 
 
+def rounded(frame: pd.DataFrame) -> pd.DataFrame:
+    """To four significant digits, for reading. Downloads keep all."""
+    return frame.map(lambda cell: float(f"{cell:.4g}") if isinstance(cell, float) else cell)
+
+
 def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
     """A table indexed by row id. Ticking rows selects them, and selected rows show as ticked."""
     chosen = selection.ids()
@@ -128,7 +133,7 @@ def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
     )
 
 
-def lazy_tabs(views: dict[str, Callable[[], None]], key: str) -> None:
+def lazy_tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
     """Tabs of which only the open one computes."""
     tabs = st.tabs(list(views), key=key, on_change="rerun")
     for tab, view in zip(tabs, views.values(), strict=True):

@@ -43,6 +43,11 @@ class Draft:
         return digest("dataset", self.cells_key, self.reading, self.recipe)
 
     @property
+    def target_key(self) -> str:
+        """Equal for drafts whose models predict the same quantity from the same table."""
+        return digest("target", self.cells_key, self.reading, self.dataset.label)
+
+    @property
     def dataset(self) -> Dataset:
         return cached(self.key, lambda: prepare(self.table, self.recipe))
 
@@ -76,6 +81,16 @@ def activate(usable: Draft) -> None:
 
 def discard_draft() -> None:
     st.session_state["draft"] = active()
+
+
+def offer(kind: str, source: Draft, model: object) -> None:
+    """Leave a page's model for the What-if page to show beside its own."""
+    st.session_state.setdefault("models", {})[kind] = source, model
+
+
+def offered(kind: str) -> tuple[Draft, Any] | None:
+    found: tuple[Draft, Any] | None = st.session_state.get("models", {}).get(kind)
+    return found if found and found[0].target_key == active().target_key else None
 
 
 def control(name: str) -> dict[str, Any]:

@@ -47,19 +47,20 @@ def choose_recipe(table: Table) -> Recipe:
     )
     return Recipe(
         target=target,
-        **_scale(table, target),
+        **_scale(table, target, preset),
         **_descriptors(table, target, preset),
         **_rows(table, preset),
     )
 
 
-def _scale(table: Table, target: str) -> dict[str, Any]:
+def _scale(table: Table, target: str, preset: Recipe) -> dict[str, Any]:
     unit = table.values.units.get(target)
     unit = unit or (None if may_be_temperature(target) else "")
     conversions = [name for name, (given, _, _) in CONVERSIONS.items() if unit in (None, given)]
     with st.container(horizontal=True, vertical_alignment="center"):
         logarithm = st.toggle(
             "Logarithm",
+            preset.logarithm and target == preset.target,
             help="For a target that spans orders of magnitude, such as coercivity.",
             **control(f"logarithm {target}"),
         )

@@ -14,7 +14,8 @@ from matsim_core.relevance.summary import r2_text
 from matsim_core.relevance.validation import Nested, checked_rows, fit_subset
 from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import selection
-from matsim_core.ui.descriptors.stages import Shown, soon
+from matsim_core.ui.descriptors.stages import Shown
+from matsim_core.ui.loading import soon
 from matsim_core.ui.widgets import chart, literal, placeholder
 
 _HEIGHT = 340

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
-from typing import TypeVar
 
 import streamlit as st
 
 from matsim_core.common.records import digest
-from matsim_core.common.threads import WORKERS, single_threaded_blas
+from matsim_core.common.steps import Steps
+from matsim_core.common.threads import WORKERS
 from matsim_core.common.words import duration
 from matsim_core.relevance.checkpoint import Batches, checkpoint_file
 from matsim_core.relevance.plan import Plan, quick_plan
@@ -17,16 +17,12 @@ from matsim_core.relevance.search import Search, search_steps
 from matsim_core.relevance.summary import plan_text
 from matsim_core.relevance.validation import Nested, checked_rows, nested_steps, refine
 from matsim_core.ui import jobs, storage
-from matsim_core.ui.cache import cached
 from matsim_core.ui.descriptors import planning
 from matsim_core.ui.descriptors.source import Source
-from matsim_core.ui.loading import awaited, stop_or_continue
+from matsim_core.ui.loading import awaited, soon, stop_or_continue
 from matsim_core.ui.widgets import literal, show_error
 
-Result = TypeVar("Result")
 _KEPT_CHECKPOINTS = 8
-# Work of less than this, in seconds of one core, is done while the page is drawn.
-_AT_ONCE = 0.15
 
 
 @dataclass(frozen=True)
@@ -80,8 +76,8 @@ def _checkpoint(key: str) -> Callable[[], AbstractContextManager[Batches | None]
 
 def _work(
     source: Source, plan: Plan, checkpoint: Callable[[], AbstractContextManager[Batches | None]]
-) -> Callable[[Search | None], jobs.Steps[Search]]:
-    def work(_: Search | None) -> jobs.Steps[Search]:
+) -> Callable[[Search | None], Steps[Search]]:
+    def work(_: Search | None) -> Steps[Search]:
         with (
             checkpoint() as batches,
             closing(search_steps(source.problem, plan, checkpoint=batches)) as steps,
@@ -99,7 +95,7 @@ def nested(shown: Shown) -> Nested | None:
         return None
     key = digest("nested", shown.key)
 
-    def work(_: Nested | None) -> jobs.Steps[Nested]:
+    def work(_: Nested | None) -> Steps[Nested]:
         return nested_steps(checked_rows(shown.search), shown.search.plan)
 
     return jobs.run("nested", key, work, scope=key).value
@@ -114,18 +110,3 @@ def refined(name: str, shown: Shown, questions: list[Question]) -> Shown:
     if found is None:
         st.caption("Searching further for this choice; the scores may still rise.")
     return Shown(found, key, True) if found else shown
-
-
-def soon(name: str, key: str, compute: Callable[[], Result], cost: float) -> Result | None:
-    """At once if it is cheap, else from the background."""
-
-    def repeatable() -> Result:
-        with single_threaded_blas():
-            return compute()
-
-    if cost < _AT_ONCE:
-        return cached(key, repeatable)
-    status = jobs.run(name, key, jobs.once(repeatable), scope="", finish_first=True)
-    if status.error:
-        show_error(status.error)
-    return status.value if status.final else None

@@ -16,7 +16,7 @@ from matsim_core.relevance.summary import SAME_SCORE, model_table, r2_text, resi
 from matsim_core.relevance.validation import Nested
 from matsim_core.ui.descriptors.model import left_out, model_view
 from matsim_core.ui.descriptors.stages import Shown
-from matsim_core.ui.widgets import chart, csv_button, kept, literal, placeholder, row_table
+from matsim_core.ui.widgets import chart, csv_button, kept, literal, placeholder, rounded, row_table
 
 _TOP = 50
 _MOST_SIZES = 30
@@ -132,12 +132,8 @@ def _recheck(shown: Shown, mask: int) -> None:
         return
     table = residual_table(found[0], found[2])
     suspects = int((table["Miss / median"] > _SUSPECT).sum())
-    row_table(table.head(max(suspects, _RECHECK)).map(_rounded), "recheck")
+    row_table(rounded(table.head(max(suspects, _RECHECK))), "recheck")
     sentence = f"Rows to recheck: {suspects:,} miss by more than {_SUSPECT} times the median miss. "
     sentence += "That can be a typing error, another phase, or physics that the descriptors lack."
     st.caption(literal(sentence))
     csv_button("All residuals", "residuals", lambda: table)
-
-
-def _rounded(cell: object) -> object:
-    return float(f"{cell:.4g}") if isinstance(cell, float) else cell

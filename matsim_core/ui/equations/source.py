@@ -30,8 +30,8 @@ class _Sites:
     origin: Origin
 
 
-def choose_problem() -> tuple[Problem, str]:
-    """The problem, and its key."""
+def choose_problem() -> tuple[Problem, str, workspace.Draft | None]:
+    """The problem, its key, and the Data page's table if it is from there."""
     current = workspace.active()
     # The opening table hides two mechanisms, which no one equation fits.
     start = _SITES if current.example is EXAMPLES[DEFAULT_EXAMPLE] else _TABLE
@@ -39,7 +39,7 @@ def choose_problem() -> tuple[Problem, str]:
         "Data", [_TABLE, _SITES], int(start == _SITES), width=210, **kept(f"fit {current.token}")
     )
     if kind == _SITES:
-        return _from_sites()
+        return *_from_sites(), None
     table_in_use()
     dataset = current.dataset
     products = dataset.has_composition and st.selectbox(
@@ -53,7 +53,7 @@ def choose_problem() -> tuple[Problem, str]:
     )
     link("Data", "Change the target")
     key = digest("problem", current.key, products)
-    return cached(key, lambda: table_problem(dataset, products)), key
+    return cached(key, lambda: table_problem(dataset, products)), key, current
 
 
 def _read(content: bytes, name: str, origin: Origin) -> _Sites:

@@ -11,6 +11,7 @@ from matsim_core.common import yardsticks
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
+from matsim_core.common.steps import Steps
 from matsim_core.common.threads import single_threaded_blas
 from matsim_core.hde.equation import Equation
 from matsim_core.hde.problem import Problem
@@ -56,7 +57,7 @@ def score_table(parities: dict, problem: Problem) -> pd.DataFrame:
 
 
 def search(slot: str, problem: Problem, key: str, plan: Plan) -> jobs.Status[Run]:
-    def work(_: Run | None) -> jobs.Steps[Run]:
+    def work(_: Run | None) -> Steps[Run]:
         y, limit, found = problem.y.to_numpy(), generation_limit(len(problem.y)), []
         shown = time.monotonic()
         with single_threaded_blas():

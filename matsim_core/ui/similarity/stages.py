@@ -10,6 +10,7 @@ import streamlit as st
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.common.embedding import Regions, fit_regions
 from matsim_core.common.records import digest
+from matsim_core.common.steps import Steps
 from matsim_core.similarity.evidence import Rule
 from matsim_core.similarity.groups import Comparison, Grouping, compare, find_groups
 from matsim_core.similarity.mapping import similarity_map
@@ -52,7 +53,7 @@ def draw(dataset: Dataset, data_key: str, settings: Settings) -> jobs.Status[Dra
     fitter_key = digest("fitter", data_key, settings.source, settings.n_components)
     series = digest(fitter_key, settings.ratio, settings.seed)
 
-    def work(earlier: Drawn | None) -> jobs.Steps[Drawn]:
+    def work(earlier: Drawn | None) -> Steps[Drawn]:
         # Draws of one series are the same whatever their number, so earlier ones are kept.
         parts = [earlier.sources.draws(0, wanted)] if earlier else []
         done = shown = parts[0].n_draws if parts else 0
@@ -112,7 +113,7 @@ def lay_out(
     visitor = st.session_state.setdefault("map series", uuid.uuid4().hex)
     key = digest("map", visitor, analysis.key, settings.blend, settings.regions)
 
-    def work(earlier: Layout | None) -> jobs.Steps[Layout]:
+    def work(earlier: Layout | None) -> Steps[Layout]:
         comparison = _comparison(analysis.drawn, analysis.rule)
         start = earlier.points if earlier else None
         points = similarity_map(comparison, dataset.fractions.to_numpy(), settings.blend, start)

@@ -9,6 +9,7 @@ import streamlit as st
 from matsim_core.common.embedding import tsne
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
+from matsim_core.common.steps import Steps
 from matsim_core.common.words import counted, listed, number
 from matsim_core.figures import clusters as figures
 from matsim_core.figures.patterns import angle_title, stacked_figure, warping_figure
@@ -174,7 +175,7 @@ def _scores(found: Clusters) -> None:
         st.info("This needs known labels. Add a column under Samples, and pick it under More.")
         return
 
-    def work(_: pd.DataFrame | None) -> jobs.Steps[pd.DataFrame]:
+    def work(_: pd.DataFrame | None) -> Steps[pd.DataFrame]:
         matrices = {}
         for done, measure in enumerate(MEASURES):
             for share, matrix in distance_steps(found.series, measure, found.band):

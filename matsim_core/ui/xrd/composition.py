@@ -8,6 +8,7 @@ import streamlit as st
 
 from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
+from matsim_core.common.steps import Steps
 from matsim_core.common.words import counted, number
 from matsim_core.figures.samples import sample_figure
 from matsim_core.tables.frame import side_by_side
@@ -47,7 +48,7 @@ def view(data: InUse) -> None:
     x = data.numbers[name]
     known = x.notna().to_numpy()
 
-    def work(_: _Result | None) -> jobs.Steps[_Result]:
+    def work(_: _Result | None) -> Steps[_Result]:
         standards = [p for p, given in zip(data.patterns, known, strict=True) if given]
         unknowns = [p for p, given in zip(data.patterns, known, strict=True) if not given]
         model = CompositionCalibration().fit(standards, x[known])

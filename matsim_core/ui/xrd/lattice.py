@@ -6,6 +6,7 @@ import streamlit as st
 
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
+from matsim_core.common.steps import Steps
 from matsim_core.common.threads import ordered_map
 from matsim_core.common.words import counted, percent
 from matsim_core.figures.patterns import overlay_figure
@@ -44,7 +45,7 @@ def view(data: InUse) -> None:
         except MatsimError as error:
             return str(error)
 
-    def work(_: Fits | None) -> jobs.Steps[Fits]:
+    def work(_: Fits | None) -> Steps[Fits]:
         fits = []
         for found in ordered_map(fit, data.patterns):
             fits.append(found)

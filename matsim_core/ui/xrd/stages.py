@@ -8,6 +8,7 @@ import streamlit as st
 
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
+from matsim_core.common.steps import Steps
 from matsim_core.ui import jobs, selection
 from matsim_core.ui.cache import cached
 from matsim_core.ui.xrd.library import USE, WAVELENGTH, Library
@@ -69,7 +70,7 @@ def distance_key(series: Series, key: str, measure: str, band: float) -> str:
 
 
 def distances(series: Series, key: str, measure: str, band: float) -> jobs.Status[np.ndarray]:
-    def work(_: np.ndarray | None) -> jobs.Steps[np.ndarray]:
+    def work(_: np.ndarray | None) -> Steps[np.ndarray]:
         for share, matrix in distance_steps(series, measure, band):
             yield share, matrix if share == 1 else None
 

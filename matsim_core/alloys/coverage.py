@@ -1,0 +1,103 @@
+"""What the known alloys cover, how far a new one lies outside that, and which are nearest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from matsim_core.alloys.rows import Alloys, Describer
+from matsim_core.common.gaussian_process import scaling
+from matsim_core.common.kernel import squared_distances
+from matsim_core.common.words import listed, number, span
+
+# Less novelty than this is rounding, or too little to matter.
+OUTSIDE = 0.1
+# Each of these has a novelty of 1: an unseen element's share, a known one's beyond its range,
+# and the share of a condition's range by which it is passed.
+_UNSEEN_SHARE, _EXTRA_SHARE, _EXTRA_RANGE = 0.05, 0.15, 0.5
+# A standard deviation of a condition counts like this share of the atoms.
+_CONDITION_SHARE = 0.05
+_LEAST_GAP = 0.05
+_SAMPLE = 1_000
+
+
+@dataclass(frozen=True)
+class Coverage:
+    describer: Describer
+    known: Alloys
+
+    def distances(self, alloys: Alloys) -> np.ndarray:
+        """Alloy × known alloy. For one substitution, it is the share of atoms replaced."""
+        return np.sqrt(squared_distances(self.points(alloys), self._points))
+
+    def points(self, alloys: Alloys) -> np.ndarray:
+        fractions, conditions = self.describer.fractions(alloys), self.describer.conditions(alloys)
+        unseen = 1 - fractions.sum(axis=1) if self.describer.elements else np.zeros(len(alloys))
+        numbers, (mean, scale) = self._numbers(alloys).to_numpy(float), self._scaling
+        texts = [pd.get_dummies(conditions[name]) for name in self.describer.categories]
+        own = np.hstack([np.clip((numbers - mean) / scale, -1e6, 1e6), *texts])
+        return np.c_[np.c_[fractions, unseen] / np.sqrt(2), _CONDITION_SHARE * own]
+
+    def novelty(self, alloys: Alloys) -> np.ndarray:
+        """0 among the known alloys, and about 1 where they say little any more."""
+        return np.asarray(np.hstack(list(self._novelties(alloys).values())).max(axis=1, initial=0))
+
+    def reasons(self, alloy: Alloys) -> list[str]:
+        """Why one alloy lies outside the data, if it does."""
+        over = {kind: own[0] > OUTSIDE for kind, own in self._novelties(alloy).items()}
+        known, reasons = self.describer.fractions(self.known), []
+        if unseen := [e for e, x in alloy.fractions.iloc[0].items() if x > 0 and e not in known]:
+            reasons.append(f"No known alloy holds {listed(unseen, 'or')}.")
+        for element in known.columns[over["element"]]:
+            low, high = 100 * known[element].min(), 100 * known[element].max()
+            reasons.append(f"The known alloys hold {span(low, high, 'at.%')} {element}.")
+        numbers = self._numbers(self.known)
+        for name in numbers.columns[over["number"]]:
+            known_range = span(numbers[name].min(), numbers[name].max(), None)
+            reasons.append(f"In the known rows, {name} is {known_range}.")
+        for name in np.array(list(self.describer.categories))[over["text"]]:
+            reasons.append(f"No known row has this {name}.")
+        if over["gap"][0] and not reasons:
+            times = self.distances(alloy).min() / self._usual_gap
+            reasons.append(f"The nearest known row is {number(times, 2)} times as far as usual.")
+        return reasons
+
+    def _novelties(self, alloys: Alloys) -> dict[str, np.ndarray]:
+        fractions, known = (self.describer.fractions(a).to_numpy() for a in (alloys, self.known))
+        unseen = alloys.fractions.drop(columns=list(self.describer.elements), errors="ignore")
+        numbers, ranges = (self._numbers(a).to_numpy(float) for a in (alloys, self.known))
+        # Of a condition that never varied, nothing is known beyond its one value.
+        width = np.maximum(np.ptp(ranges, axis=0), 1e-6 * np.abs(ranges).max(axis=0) + 1e-300)
+        texts = self.describer.conditions(alloys)[list(self.describer.categories)]
+        return {
+            "unseen": np.sqrt(unseen.to_numpy(float) / _UNSEEN_SHARE),
+            "element": _beyond(fractions, known) / _EXTRA_SHARE,
+            "number": np.minimum(_beyond(numbers, ranges), 1e3 * width) / width / _EXTRA_RANGE,
+            "text": 0.5 * texts.isna().to_numpy(float),
+            "gap": np.maximum(self.distances(alloys).min(axis=1)[:, None] / self._usual_gap - 1, 0),
+        }
+
+    def _numbers(self, alloys: Alloys) -> pd.DataFrame:
+        names = [name for name in self.known.conditions if name not in self.describer.categories]
+        return alloys.conditions[names]
+
+    @cached_property
+    def _scaling(self) -> tuple[np.ndarray, np.ndarray]:
+        return scaling(self._numbers(self.known).to_numpy(float))
+
+    @cached_property
+    def _points(self) -> np.ndarray:
+        return self.points(self.known)
+
+    @cached_property
+    def _usual_gap(self) -> float:
+        """Nineteen in twenty known rows have a different one this close."""
+        points = np.unique(self._points.round(9), axis=0)
+        some = points[:: -(-len(points) // _SAMPLE)]
+        gaps = np.sort(squared_distances(some, points), axis=1)[:, min(1, len(points) - 1)]
+        return max(float(np.sqrt(np.quantile(gaps, 0.95))), _LEAST_GAP)
+
+
+def _beyond(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    return np.asarray(np.abs(values - np.clip(values, known.min(axis=0), known.max(axis=0))))

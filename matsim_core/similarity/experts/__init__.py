@@ -1,0 +1,1 @@
+"""The mixture of experts: a gate picks among mechanisms, and each has a model of its own."""

@@ -1,0 +1,124 @@
+"""The controls that make the alloy in question: a formula, sliders and conditions."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from matsim_core.alloys.elements import element_table
+from matsim_core.alloys.formula import format_formula, parse_formula
+from matsim_core.alloys.rows import Alloys
+from matsim_core.common.errors import MatsimError
+from matsim_core.common.words import number
+from matsim_core.similarity.experts.features import Training
+from matsim_core.ui import workspace
+from matsim_core.ui.widgets import literal, show_error
+from matsim_core.ui.workspace import control
+from matsim_core.whatif.sweeps import with_share
+
+_FORMULA, _ELEMENTS = "what-if formula", "what-if elements"
+_MOST_IN_VIEW = 8
+
+
+def _start(known: Training) -> Alloys:
+    """A known alloy with a fairly high value."""
+    return known.alloys.rows(np.argsort(known.y, kind="stable")[[int(0.8 * len(known.y))]])
+
+
+def _state(known: Training) -> dict[str, Any]:
+    """`percent` is the last good composition, and `text` what the box shows."""
+    key = f"what-if alloy {workspace.active().token}"
+    if key not in st.session_state:
+        fractions = _start(known).fractions.iloc[0]
+        st.session_state[key] = {}
+        _set(st.session_state[key], fractions[fractions > 0].to_dict())
+    state: dict[str, Any] = st.session_state[key]
+    return state
+
+
+def _set(state: dict[str, Any], amounts: dict[str, float], text: str | None = None) -> None:
+    total = sum(amounts.values())
+    percent = {element: 100 * amount / total for element, amount in amounts.items()}
+    shown = format_formula({element: x for element, x in percent.items() if x > 0})
+    state.update(percent=percent, text=text or shown, fault=None)
+
+
+def choose_alloy(known: Training) -> Alloys:
+    describer = known.describer
+    if describer.elements:
+        _composition(known)
+    many = known.alloys.conditions.shape[1] > _MOST_IN_VIEW
+    with st.container(height=480 if many else "content", border=many, gap="xsmall"):
+        start = _start(known).conditions.iloc[0]
+        conditions = {
+            str(name): _condition(own, start[name], describer.categories.get(str(name)))
+            for name, own in known.alloys.conditions.items()
+        }
+    return Alloys.one(_state(known)["percent"] if describer.elements else {}, conditions)
+
+
+def _composition(known: Training) -> None:
+    state = _state(known)
+
+    def typed() -> None:
+        text = st.session_state[_FORMULA]
+        try:
+            _set(state, parse_formula(text), text)
+        except MatsimError as error:
+            state.update(text=text, fault=f"{error} The last good alloy stays.")
+
+    def picked() -> None:
+        amounts = {e: state["percent"].get(e, 0.0) for e in st.session_state[_ELEMENTS]}
+        if amounts:
+            _set(state, amounts if any(amounts.values()) else dict.fromkeys(amounts, 1.0))
+
+    def moved(element: str) -> None:
+        _set(state, with_share(state["percent"], element, st.session_state[f"share {element}"]))
+
+    st.session_state[_FORMULA], st.session_state[_ELEMENTS] = state["text"], list(state["percent"])
+    st.text_input(
+        "Formula",
+        key=_FORMULA,
+        on_change=typed,
+        help="Such as Fe65Co35, Sm(Fe0.8Co0.2)12, or Ti-6Al-4V by weight. Press Enter.",
+    )
+    with st.container():  # always there, so that the sliders below keep their place and focus
+        if state["fault"]:
+            show_error(state["fault"])
+    elements = dict.fromkeys([*known.describer.elements, *element_table().index])
+    st.multiselect("Elements, in at.%", elements, key=_ELEMENTS, on_change=picked, wrap=True)
+    with st.container(gap=None):
+        for element, percent in state["percent"].items():
+            st.session_state[f"share {element}"] = min(round(percent, 1), 100.0)
+            name, slider = st.columns([1, 9], vertical_alignment="center", gap=None)
+            name.markdown(f"**{element}**")
+            slider.slider(
+                element,
+                0.0,
+                100.0,
+                step=0.5,
+                format="%.1f",
+                key=f"share {element}",
+                on_change=moved,
+                args=(element,),
+                disabled=len(state["percent"]) == 1,
+                label_visibility="collapsed",
+            )
+
+
+def _condition(known: pd.Series, start: Any, categories: tuple[str, ...] | None) -> Any:
+    label, keep = literal(known.name), control(f"what-if {known.name}")
+    if categories:
+        index = categories.index(start) if start in categories else 0
+        return st.selectbox(label, categories, index, **keep)
+    low, high = float(known.min()), float(known.max())
+    typical = float(known.median())
+    # A slider is no use for one value, or for times from seconds to days.
+    if low == high or high - low > 20 * (typical - low) > 0:
+        known_range = f"The known rows have {number(low)} to {number(high)}."
+        return st.number_input(label, value=float(start), format="%g", help=known_range, **keep)
+    step = 10 ** np.floor(np.log10((high - low) / 50))
+    ends = np.array([low - (high - low) / 5, high + (high - low) / 5])
+    first, last = np.floor(max(ends[0], 0 if low >= 0 else -np.inf) / step), np.ceil(ends[1] / step)
+    return st.slider(label, first * step, last * step, float(start), step, "%g", **keep)

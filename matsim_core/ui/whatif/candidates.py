@@ -1,0 +1,152 @@
+"""Which alloys to screen: generated within limits, or uploaded."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from matsim_core.alloys.elements import element_table
+from matsim_core.alloys.rows import Alloys
+from matsim_core.alloys.table import interpret
+from matsim_core.common.limits import MAX_CANDIDATES
+from matsim_core.common.records import digest
+from matsim_core.common.words import counted, listed, number
+from matsim_core.similarity.experts.features import Training
+from matsim_core.tables.layout import read_cells
+from matsim_core.ui import workspace
+from matsim_core.ui.cache import cached
+from matsim_core.ui.loading import attempt, show_failure
+from matsim_core.ui.widgets import csv_button, kept, literal
+from matsim_core.ui.workspace import control
+from matsim_core.whatif.candidates import (
+    USUAL_CANDIDATES,
+    Limit,
+    Space,
+    from_table,
+    generate,
+    random_conditions,
+    under,
+)
+
+_USUAL_ELEMENTS = 16
+_STEPS = {
+    "Equal parts": None,
+    "10 at.%": 10.0,
+    "5 at.%": 5.0,
+    "2 at.%": 2.0,
+    "1 at.%": 1.0,
+    "0.5 at.%": 0.5,
+}
+
+
+@dataclass(frozen=True)
+class Candidates:
+    key: str
+    make: Callable[[], tuple[Alloys, str]]  # the alloys, and a sentence on them; it may be slow
+    names: tuple[str, ...] = ()
+
+
+def choose_candidates(known: Training, alloy: Alloys) -> Candidates | None:
+    source = st.segmented_control(
+        "Candidates",
+        ["Generate", "Upload"],
+        default="Generate",
+        required=True,
+        **kept("candidates"),
+    )
+    if source == "Upload":
+        return _uploaded(alloy)
+    if not known.describer.elements:
+        text = "They are random rows within the known ranges."
+        return Candidates(
+            "random", lambda: (random_conditions(known.alloys, USUAL_CANDIDATES), text)
+        )
+    space, most = _space(known)
+
+    def make() -> tuple[Alloys, str]:
+        fractions, total = generate(space, most)
+        text = f"They are a random sample of the {number(total)} within the limits."
+        text = text if total > len(fractions) else "They are all that the limits allow."
+        return under(fractions, alloy), text + " The conditions are those set above." * bool(
+            alloy.conditions.size
+        )
+
+    return Candidates(digest(space, most, alloy.conditions), make)
+
+
+def _space(known: Training) -> tuple[Space, int]:
+    """It starts as what the data covers."""
+    percent = 100 * known.describer.fractions(known.alloys)
+    sizes, common = (percent > 0).sum(axis=1), (percent > 0).sum().nlargest(_USUAL_ELEMENTS).index
+    options = dict.fromkeys([*percent, *element_table().index])
+    elements = st.multiselect(
+        "From the elements",
+        options,
+        [e for e in percent if e in common],
+        wrap=True,
+        **control("pool"),
+    )
+    typical = np.quantile(sizes, [0.1, 0.9]).round().astype(int).tolist()
+    fewest, most = st.slider(
+        "Elements in an alloy", 1, max(10, *typical), typical, **control("sizes")
+    )
+    equal = np.allclose(percent.max(axis=1), 100 / sizes)
+    left, right = st.columns(2)
+    traces = percent[percent > 0].median().min() < 3
+    usual_step = list(_STEPS.values()).index(None if equal else 1.0 if traces else 5.0)
+    step = left.selectbox("In steps of", _STEPS, usual_step, **control("step"))
+    number_screened = right.selectbox(
+        "Screen at most",
+        [USUAL_CANDIDATES, 100_000, MAX_CANDIDATES],
+        format_func="{:,}".format,
+        **kept("most candidates"),
+    )
+    limits = []
+    with st.expander("Limits of each element (at.%)"):
+        for element in elements:
+            seen = percent.get(element, np.array([0, 100]))
+            usual = int(seen.min() + 1e-9), min(int(np.ceil(seen.max() - 1e-9)), 100)
+            limits.append(
+                Limit(element, *st.slider(element, 0, 100, usual, **control(f"limit {element}")))
+            )
+    return Space(tuple(limits), fewest, most, _STEPS[step]), number_screened
+
+
+def _uploaded(alloy: Alloys) -> Candidates | None:
+    def load() -> None:
+        if file := st.session_state["candidate file"]:
+            cells = read_cells(file.getvalue(), file.name)
+            interpret(cells)  # what cannot be read is refused while the old list is still there
+            st.session_state["candidate table"] = file.name, cells, digest(cells)
+
+    st.file_uploader(
+        "A table with a composition in each row, and any conditions",
+        key="candidate file",
+        on_change=lambda: attempt(load),
+    )
+    show_failure()
+    if "candidate table" not in st.session_state:
+        return None
+    name, cells, key = st.session_state["candidate table"]
+    table = cached(digest("candidates", key), lambda: interpret(cells))
+    basis: Any = table.composition.layout.basis
+    if table.composition.layout.kind in ("elements", "slots") and basis is None:
+        basis = st.radio(
+            "Its amounts are in", ["at", "wt"], None, "{}.%".format, **kept(f"basis {key}")
+        )
+        if basis is None:
+            return None
+        table = cached(digest("candidates", key, basis), lambda: interpret(cells, basis=basis))
+    units = workspace.active().table.values.units
+    key = digest("uploaded", key, basis, alloy.conditions, alloy.fractions.shape[1] > 0, units)
+    found = cached(key, lambda: from_table(table, alloy, units))
+    if len(found.left_out):
+        row, _, reason = found.left_out.iloc[0]
+        st.warning(literal(f"{counted(len(found.left_out), 'row')} left out. Row {row}: {reason}"))
+        csv_button("The rows left out", "candidates-left-out", lambda: found.left_out)
+    text = f"They are from {name}."
+    if found.assumed:
+        text += f" It has no column {listed(found.assumed, 'or')}, so the setting above is used."
+    return Candidates(key, lambda: (found.alloys, text), found.names)

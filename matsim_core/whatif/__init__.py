@@ -1,0 +1,1 @@
+"""What if: sweeps, screening and suggestions, over a fitted predictor."""
