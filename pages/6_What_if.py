@@ -16,7 +16,7 @@ from matsim_core.ui.widgets import errors_shown, lazy_tabs
 with page("What-if"), errors_shown():
     current = workspace.active()
     table_in_use()
-    title, picker, forms = st.columns([4, 3, 3], vertical_alignment="bottom")
+    title, picker, forms = st.columns([4, 3, 3], vertical_alignment="center")
     title.title("What if?", anchor=False)
     with picker:
         if current.example:  # with a table of the user's own, one slip would replace it

@@ -223,3 +223,21 @@ def test_descriptors_a_click_explains_a_node_and_no_labels_overlap(page, url):
         assert apart or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
     tree.locator(".points .point").first.click(force=True)
     expect(page.get_by_text(re.compile("Without .* the best found R²"))).to_be_visible()
+
+
+def test_what_if_a_slider_moves_the_formula_the_prediction_and_then_the_sweep(page, url):
+    page.goto(f"{url}/What_if")
+    formula = page.get_by_role("textbox", name="Formula")
+    formula.fill("Fe40Co40Ni20")
+    formula.press("Enter")
+    expect(page.get_by_text("80 at.% of Fe + Co")).to_be_visible()
+    before = page.get_by_test_id("stMetricValue").first.inner_text()
+    page.get_by_role("slider", name="Ni").press("End")
+    expect(formula).to_have_value("Ni100")
+    expect(page.get_by_test_id("stMetricValue").first).not_to_have_text(before)
+    expect(page.get_by_text("Outside the data: take care")).to_be_visible()
+    expect(page.get_by_text("100 at.% of Ni + ")).to_be_visible()
+    page.get_by_role("tab", name="Screen and suggest").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="This batch").click()
+    assert len(pd.read_csv(download.value.path())["Reason"]) == 5

@@ -117,6 +117,14 @@ def test_where_mechanisms_compete_both_outcomes_are_kept(model):
     assert forecast.only(1).value[row] < 1
 
 
+@pytest.mark.parametrize("value", [0.0, 480.0])
+def test_a_known_alloy_that_breaks_the_rule_is_predicted_as_measured(model, value):
+    alloy = Alloys.one({"Fe": 45, "Co": 40, "Ni": 10, "Cr": 5}, {})
+    assert model.predictor_.predict(alloy).value > 800
+    updated = fit_predictor(model.predictor_.training.plus(alloy, value))
+    assert updated.predict(alloy).value == pytest.approx(value, abs=30)
+
+
 def test_the_papers_form_places_new_alloys_on_the_map():
     paper = MixtureOfExperts(form="paper").fit(*alloys(200))
     X, y = alloys(300, seed=1)

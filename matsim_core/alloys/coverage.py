@@ -13,6 +13,8 @@ from matsim_core.common.words import listed, number, span
 
 # Less novelty than this is rounding, or too little to matter.
 OUTSIDE = 0.1
+# Alloys this close are one.
+SAME = 1e-5
 # Each of these has a novelty of 1: an unseen element's share, a known one's beyond its range,
 # and the share of a condition's range by which it is passed.
 _UNSEEN_SHARE, _EXTRA_SHARE, _EXTRA_RANGE = 0.05, 0.15, 0.5
@@ -39,13 +41,14 @@ class Coverage:
         own = np.hstack([np.clip((numbers - mean) / scale, -1e6, 1e6), *texts])
         return np.c_[np.c_[fractions, unseen] / np.sqrt(2), _CONDITION_SHARE * own]
 
-    def novelty(self, alloys: Alloys) -> np.ndarray:
+    def novelty(self, alloys: Alloys, distances: np.ndarray) -> np.ndarray:
         """0 among the known alloys, and about 1 where they say little any more."""
-        return np.asarray(np.hstack(list(self._novelties(alloys).values())).max(axis=1, initial=0))
+        return np.hstack(list(self._novelties(alloys, distances).values())).max(axis=1)
 
     def reasons(self, alloy: Alloys) -> list[str]:
         """Why one alloy lies outside the data, if it does."""
-        over = {kind: own[0] > OUTSIDE for kind, own in self._novelties(alloy).items()}
+        distances = self.distances(alloy)
+        over = {kind: own[0] > OUTSIDE for kind, own in self._novelties(alloy, distances).items()}
         known, reasons = self.describer.fractions(self.known), []
         if unseen := [e for e, x in alloy.fractions.iloc[0].items() if x > 0 and e not in known]:
             reasons.append(f"No known alloy holds {listed(unseen, 'or')}.")
@@ -59,11 +62,11 @@ class Coverage:
         for name in np.array(list(self.describer.categories))[over["text"]]:
             reasons.append(f"No known row has this {name}.")
         if over["gap"][0] and not reasons:
-            times = self.distances(alloy).min() / self._usual_gap
+            times = distances.min() / self._usual_gap
             reasons.append(f"The nearest known row is {number(times, 2)} times as far as usual.")
         return reasons
 
-    def _novelties(self, alloys: Alloys) -> dict[str, np.ndarray]:
+    def _novelties(self, alloys: Alloys, distances: np.ndarray) -> dict[str, np.ndarray]:
         fractions, known = (self.describer.fractions(a).to_numpy() for a in (alloys, self.known))
         unseen = alloys.fractions.drop(columns=list(self.describer.elements), errors="ignore")
         numbers, ranges = (self._numbers(a).to_numpy(float) for a in (alloys, self.known))
@@ -75,7 +78,7 @@ class Coverage:
             "element": _beyond(fractions, known) / _EXTRA_SHARE,
             "number": np.minimum(_beyond(numbers, ranges), 1e3 * width) / width / _EXTRA_RANGE,
             "text": 0.5 * texts.isna().to_numpy(float),
-            "gap": np.maximum(self.distances(alloys).min(axis=1)[:, None] / self._usual_gap - 1, 0),
+            "gap": np.maximum(distances.min(axis=1)[:, None] / self._usual_gap - 1, 0),
         }
 
     def _numbers(self, alloys: Alloys) -> pd.DataFrame:

@@ -80,7 +80,12 @@ def outcome_figure(model: Model, forecast: Forecast, others: dict[str, float]) -
         y=[-0.08] * 3,
         mode="lines+markers",
         line={"color": GREY, "width": 3},
-        marker={"size": [0, 11, 0], "color": HIGHLIGHT, "opacity": 1, "line": {"width": 0}},
+        marker={
+            "size": [0, 11 * (len(competitors(forecast)) == 1), 0],
+            "color": HIGHLIGHT,
+            "opacity": 1,
+            "line": {"width": 0},
+        },
         name="90% interval",
         hoverinfo="x",
     )

@@ -85,6 +85,7 @@ def ternary_figure(
     scale = {"colorscale": "Viridis", "colorbar": bar}
     corners = {
         f"{corner}axis": {"title": {"text": element}, "showgrid": False, "ticksuffix": "%"}
+        | {"layer": "below traces"}
         for corner, element in zip("abc", elements, strict=True)
     }
     figure = new_figure(520, ternary={"sum": 100} | corners, coloraxis=scale, dragmode=False)
@@ -94,7 +95,10 @@ def ternary_figure(
     def add(at: np.ndarray, name: str, hover: list[str], marker: dict) -> None:
         abc = dict(zip("abc", 100 * at.T, strict=True))
         shown = {"hovertext": hover, "hoverinfo": "text", "cliponaxis": False}
-        figure.add_scatterternary(**abc, mode="markers", marker=marker, name=name, **shown)
+        figure.add_scatterternary(**abc, mode="markers", marker=marker, showlegend=False, **shown)
+        # A marker with a colour scale would be black in the legend.
+        key = marker | {"color": GREY, "coloraxis": None} if "coloraxis" in marker else marker
+        figure.add_scatterternary(a=[None], b=[None], mode="markers", marker=key, name=name)
 
     formulas = screened.alloys.formulas
     hover = [
@@ -143,6 +147,10 @@ def ranking_figure(
     figure.add_scatter(
         x=best, y=[-0.5, len(rows) - 0.5], mode="lines", line=line, name="Best known"
     )
+    names = [
+        name + " (known)" * screened.known[row].item()
+        for name, row in zip(names, rows, strict=True)
+    ]
     return figure.update_yaxes(autorange="reversed", **tick_names(names))
 
 

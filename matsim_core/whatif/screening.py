@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from matsim_core.alloys.coverage import OUTSIDE
+from matsim_core.alloys.coverage import OUTSIDE, SAME
 from matsim_core.alloys.rows import Alloys
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.forecast import Forecast
@@ -14,7 +14,6 @@ from matsim_core.common.steps import Steps
 from matsim_core.similarity.experts.predictor import Predictor
 
 _SHORTLIST = 2_000
-_SAME = 1e-4
 # Of the target's spread: if the goal is already met, coming this close still counts.
 _CLOSE = 0.1
 
@@ -30,9 +29,11 @@ class Goal:
             raise MatsimError(f"kind is {self.kind!r}. Use 'high', 'low' or 'wanted'.")
         return {"high": y, "low": -y, "wanted": -np.abs(y - self.wanted)}[self.kind]
 
-    def improvement(self, forecast: Forecast, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The expected gain in merit over the best known value, and the chance of any."""
-        best, close = float(self.merit(known).max()), _CLOSE * float(known.std())
+    def improvement(
+        self, forecast: Forecast, best: float, spread: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The expected gain in merit over the merit `best`, and the chance of any."""
+        close = _CLOSE * spread
         if self.kind == "high":
             return forecast.excess(best), 1 - forecast.below(best)
         if self.kind == "low":
@@ -48,6 +49,7 @@ class Screen:
     alloys: Alloys
     forecast: Forecast
     novelty: np.ndarray
+    known: np.ndarray
     low: np.ndarray
     high: np.ndarray
 
@@ -86,23 +88,23 @@ class Suggestion:
 
 def suggest(predictor: Predictor, screened: Screen, goal: Goal, count: int = 5) -> list[Suggestion]:
     """By expected improvement, each pick lowering that of its neighbours. None is already known."""
-    coverage, forecast = predictor.coverage, screened.forecast
-    gain, chance = goal.improvement(forecast, predictor.training.y)
+    coverage, forecast, y = predictor.coverage, screened.forecast, predictor.training.y
+    if screened.known.all():
+        return []
+    merit, best = np.where(screened.known, -np.inf, goal.merit(forecast.value)), goal.merit(y).max()
+    chance = goal.improvement(forecast, best, y.std())[1]
+    # If the record is out of reach, only far tails would decide: aim at the best within reach.
+    gain = goal.improvement(forecast, min(best, merit.max()), y.std())[0]
     # Where nothing is known, the wide interval alone would promise a gain.
     gain = np.maximum(gain, 1e-300) / (1 + screened.novelty**2)
-    rows = np.argsort(-gain, kind="stable")[: _SHORTLIST + len(coverage.known)]
-    tried = coverage.distances(screened.alloys.rows(rows)).min(axis=1) < _SAME
-    merit = goal.merit(forecast.value)
-    merit = np.where(np.isin(np.arange(len(merit)), rows[tried]), -np.inf, merit)
-    rows = rows[~tried][:_SHORTLIST]
-    if not len(rows):
-        return []
+    rows = np.argsort(-gain, kind="stable")
+    rows = rows[~screened.known[rows]][:_SHORTLIST]
     points, gain = coverage.points(screened.alloys.rows(rows)), gain[rows]
-    reach = max(0.5 * np.sqrt(points.var(axis=0).sum()), _SAME)
+    reach = max(0.5 * np.sqrt(points.var(axis=0).sum()), SAME)
     apart = np.full(len(rows), np.inf)
     chosen: list[Suggestion] = []
-    while len(chosen) < count and (apart >= _SAME).any():
-        worth = np.where(apart < _SAME, -1, -gain * np.expm1(-0.5 * (apart / reach) ** 2))
+    while len(chosen) < count and (apart >= SAME).any():
+        worth = np.where(apart < SAME, -1, -gain * np.expm1(-0.5 * (apart / reach) ** 2))
         row = rows[pick := int(worth.argmax())]
         rank = 1 + int((merit > merit[row]).sum())
         chosen.append(Suggestion(int(row), float(chance[row]), rank, float(apart[pick])))

@@ -16,7 +16,7 @@ from matsim_core.tables.frame import side_by_side
 from matsim_core.whatif.screening import Goal, Screen, Suggestion
 
 # A second mechanism with this probability is worth its own outcome.
-COMPETING = 0.15
+COMPETING = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ class Target:
         return quantity(self.shown(y).item(), self.unit)
 
     def range_text(self, low: np.ndarray, high: np.ndarray) -> str:
-        return span(self.shown(low).item(), self.shown(high).item(), self.unit)
+        ends = np.array([self.shown(low).item(), self.shown(high).item()])
+        if not self.logarithm and ends.any():  # 0–525, not 0.214–525
+            ends = ends.round(2 - int(np.floor(np.log10(np.abs(ends).max()))))
+        return span(ends[0], ends[1], self.unit)
 
 
 @dataclass(frozen=True)
@@ -144,6 +147,7 @@ def screen_table(
         table["Mechanism"] = mechanisms[forecast.weights[rows].argmax(axis=1)]
         table["Its probability"] = forecast.weights[rows].max(axis=1)
     table["Outside the data"] = screened.outside[rows]
+    table["Already known"] = screened.known[rows]
     labels = pd.DataFrame(index=table.index)
     if names:
         labels["Name"] = [names[row] for row in rows]
@@ -163,4 +167,6 @@ def reason(own: Suggestion, screened: Screen, goal: Goal) -> str:
     text += f"; its chance to rival the best known is {chance}."
     if np.isfinite(own.apart) and screened.alloys.fractions.shape[1]:
         text += f" At least {number(100 * own.apart, 2)} at.% from those above."
+    if (screened.forecast.weights[own.row] >= COMPETING).sum() > 1:
+        text += " Its mechanism is in doubt."
     return text + " Outside the data." * bool(screened.outside[own.row])

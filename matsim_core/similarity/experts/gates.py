@@ -67,12 +67,9 @@ class AlloyMap:
             return np.asarray(apart)
         return (1 - DEFAULT_BLEND) * apart + DEFAULT_BLEND * (1 - jaccard(present, self.present))
 
-    def place(self, X: np.ndarray, present: np.ndarray, among: np.ndarray | slice) -> np.ndarray:
-        return place(self.distances(X, present)[:, among], self.points[among])
-
     def weights(self, X: np.ndarray, present: np.ndarray) -> np.ndarray:
         """The paper's gate: the regions' probabilities at the alloy's place."""
-        return self.regions.probabilities(self.place(X, present, slice(None)))
+        return self.regions.probabilities(place(self.distances(X, present), self.points))
 
     def left_out_weights(self, groups: np.ndarray) -> np.ndarray:
         places = []

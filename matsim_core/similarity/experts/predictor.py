@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.coverage import Coverage
+from matsim_core.alloys.coverage import SAME, Coverage
 from matsim_core.alloys.rows import Alloys
 from matsim_core.common.embedding import fit_regions
 from matsim_core.common.errors import MatsimError, constant_target
@@ -29,6 +29,8 @@ Form = Literal["learned", "paper"]
 _DRAWS = 48
 _LEAST_ROWS, _LEAST_FOR_GROUPS, _LEAST_FOR_AN_EXPERT = 4, 40, 8
 _CHUNK = 1_000
+# For a known alloy, the gate counts as this share of one measurement.
+_GATE_SAY = 0.1
 
 
 @dataclass(frozen=True)
@@ -50,36 +52,51 @@ class Predictor:
     def predict(self, alloys: Alloys) -> Forecast:
         return finish(self.predict_steps(alloys))[0]
 
-    def predict_steps(self, alloys: Alloys) -> Steps[tuple[Forecast, np.ndarray]]:
-        """Ends with the forecast, and each alloy's novelty."""
+    def predict_steps(self, alloys: Alloys) -> Steps[tuple[Forecast, np.ndarray, np.ndarray]]:
+        """Ends with the forecast, each alloy's novelty, and whether it is a known one."""
         starts, parts = range(0, len(alloys), _CHUNK), []
         chunks = (alloys.rows(slice(start, start + _CHUNK)) for start in starts)
         with single_threaded_blas():
             for part in (ordered_map if len(starts) > 1 else map)(self._predict, chunks):
                 parts.append(part)
                 yield 0.99 * len(parts) / len(starts), None
-        forecasts, novelties = zip(*parts, strict=True)
-        yield 1.0, (Forecast.join(list(forecasts)), np.concatenate(novelties))
+        forecasts, novelties, known = zip(*parts, strict=True)
+        yield (
+            1.0,
+            (Forecast.join(list(forecasts)), np.concatenate(novelties), np.concatenate(known)),
+        )
 
     def places(self, alloy: Alloys) -> np.ndarray:
         """One alloy's place on the map, if it follows each mechanism in turn."""
         assert self.map
-        X, present = self.features(alloy), self.features.present(alloy)
-        members = (np.flatnonzero(self.expert_of == k) for k in range(len(self.experts)))
-        return np.vstack([self.map.place(X, present, rows) for rows in members])
+        distances = self.map.distances(self.features(alloy), self.features.present(alloy))[0]
+        # Neighbours can lie on different islands, and a mean of them in the sea.
+        foreign = self.expert_of != np.arange(len(self.experts))[:, None]
+        return np.asarray(self.map.points[np.where(foreign, np.inf, distances).argmin(axis=1)])
 
-    def _predict(self, alloys: Alloys) -> tuple[Forecast, np.ndarray]:
-        X, novelty = self.features(alloys), self.coverage.novelty(alloys)
+    def _predict(self, alloys: Alloys) -> tuple[Forecast, np.ndarray, np.ndarray]:
+        X, distances = self.features(alloys), self.coverage.distances(alloys)
+        novelty, same = self.coverage.novelty(alloys, distances), distances < SAME
         centres, scales = np.transpose([expert.predict(X) for expert in self.experts], (1, 2, 0))
         if self.gate:
             weights = self.gate.weights(X)
         else:
             assert self.map
             weights = self.map.weights(X, self.features.present(alloys))
+        # The gate is smooth, so it would pass over a known alloy that breaks its rule.
+        for row in np.flatnonzero(same.any(axis=1)):
+            own = self.expert_of[same[row]]
+            if (own < 0).all():  # an outlier, which no expert has learned
+                mean, spread = scaling(self.training.y)
+                centres[row] = (np.median(self.training.y[same[row]]) - mean) / spread
+            else:
+                counts = np.bincount(own[own >= 0], minlength=len(self.experts))
+                weights[row] = (counts + _GATE_SAY * weights[row]) / (counts.sum() + _GATE_SAY)
         # Outside the data the models' own doubts are untested. Far out, the error grows
         # towards that of knowing nothing but the target's spread.
         extra = 0.5 * novelty / np.hypot(1, novelty)
-        return self.forecast(weights, centres, np.hypot(scales, extra[:, None])), novelty
+        forecast = self.forecast(weights, centres, np.hypot(scales, extra[:, None]))
+        return forecast, novelty, np.asarray(same.any(axis=1))
 
     def forecast(self, weights: np.ndarray, centres: np.ndarray, scales: np.ndarray) -> Forecast:
         """From the experts' standardised target back to its own units."""

@@ -121,4 +121,6 @@ def _condition(known: pd.Series, start: Any, categories: tuple[str, ...] | None)
     step = 10 ** np.floor(np.log10((high - low) / 50))
     ends = np.array([low - (high - low) / 5, high + (high - low) / 5])
     first, last = np.floor(max(ends[0], 0 if low >= 0 else -np.inf) / step), np.ceil(ends[1] / step)
-    return st.slider(label, first * step, last * step, float(start), step, "%g", **keep)
+    return st.slider(
+        label, first * step, last * step, round(start / step) * step, step, "%.6g", **keep
+    )

@@ -67,7 +67,8 @@ def choose_candidates(known: Training, alloy: Alloys) -> Candidates | None:
 
     def make() -> tuple[Alloys, str]:
         fractions, total = generate(space, most)
-        text = f"They are a random sample of the {number(total)} within the limits."
+        size = f"{total:,.0f}" if total < 1e12 else number(total)
+        text = f"They are a random sample of the {size} within the limits."
         text = text if total > len(fractions) else "They are all that the limits allow."
         return under(fractions, alloy), text + " The conditions are those set above." * bool(
             alloy.conditions.size

@@ -50,4 +50,6 @@ def view(fitted: Fitted, alloy: Alloys) -> None:
             args=(slice(-1, None),),
             type="tertiary",
         )
+    if (fitted.model.predictor.expert_of[fitted.model.names.index < 0] < 0).any():
+        st.info("A value that fits no mechanism changes the prediction for its own alloy only.")
     st.caption("Only this page uses them. For the others, add them to your table.")

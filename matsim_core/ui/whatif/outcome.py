@@ -12,7 +12,7 @@ from matsim_core.figures.forecast import known_map, outcome_bins, outcome_figure
 from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import jobs, selection
 from matsim_core.ui.whatif.alloy import choose_alloy
-from matsim_core.ui.widgets import chart, errors_shown, literal, rounded, row_table
+from matsim_core.ui.widgets import chart, literal, rounded, row_table
 from matsim_core.whatif.rivals import Rival
 from matsim_core.whatif.summary import (
     Model,
@@ -39,7 +39,7 @@ def _live(model: Model, rivals: list[Rival]) -> None:
     controls, results = st.columns([1, 2], gap="large")
     with controls:
         st.session_state[_ALLOY] = alloy = choose_alloy(model.predictor.training)
-    with results, errors_shown():
+    with results:
         forecast = model.predictor.predict(alloy)
         _numbers(model, forecast)
         with st.container():
@@ -48,7 +48,7 @@ def _live(model: Model, rivals: list[Rival]) -> None:
                 st.warning(text, icon=":material/explore_off:")
             others = _second_opinions(model, rivals, alloy, forecast)
         _distribution(model, forecast, others)
-        _neighbours(model, alloy, forecast)
+    _neighbours(model, alloy, forecast)
     if st.session_state[_DRAWN_FOR] not in (None, digest(alloy, selection.ids())):
         jobs.redraw_soon()  # the sweeps below follow once the control rests
 
@@ -106,7 +106,7 @@ def _distribution(model: Model, forecast: Forecast, others: dict[str, float]) ->
 
 
 def _neighbours(model: Model, alloy: Alloys, forecast: Forecast) -> None:
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns([2, 3], gap="large")
     with right:
         st.markdown("**Nearest known**")
         row_table(rounded(nearest_table(model, alloy, 7)), "nearest")
@@ -127,6 +127,6 @@ def _neighbours(model: Model, alloy: Alloys, forecast: Forecast) -> None:
         chart(
             figure,
             "place",
-            "The star lies among its nearest known rows of that mechanism.",
+            "The star marks its nearest known row in each likely mechanism.",
             numbers,
         )

@@ -130,7 +130,9 @@ def _rank(slot: str, fitted: stages.Fitted, candidates: Candidates, goal: Goal) 
 def _suggestions(ranked: _Ranked) -> None:
     predictor, goal = ranked.model.predictor, ranked.goal
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**Make these next**", width="stretch")
+        st.markdown(
+            f"**Make these next**, for {literal(ranked.model.target.name)}", width="stretch"
+        )
         count = st.number_input(
             "Batch size", 1, 20, 5, width=130, label_visibility="collapsed", **kept("batch")
         )

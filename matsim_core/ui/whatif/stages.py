@@ -20,8 +20,8 @@ from matsim_core.whatif.rivals import Rival
 from matsim_core.whatif.summary import Model, Target
 
 _FORMS: dict[Form, str] = {
-    "learned": "MatSim's: a learned gate",
-    "paper": "The paper's: a gate on the map",
+    "learned": "MatSim's mixture of experts",
+    "paper": "The paper's mixture of experts",
 }
 
 
@@ -52,8 +52,7 @@ def choose_form() -> Form:
         "Mixture of experts",
         _FORMS,
         format_func=_FORMS.__getitem__,
-        help="Both fit one expert for each mechanism that eRSM finds. MatSim's form has the lower "
-        "error in its benchmarks. The last tab tests either on your table.",
+        label_visibility="collapsed",
         **kept("expert form"),
     )
     return form

@@ -18,7 +18,7 @@ from matsim_core.ui.whatif.stages import Fitted
 from matsim_core.ui.widgets import chart, kept
 from matsim_core.whatif import sweeps
 from matsim_core.whatif.screening import Screen, screen
-from matsim_core.whatif.summary import screen_table
+from matsim_core.whatif.summary import COMPETING, mechanism_name, screen_table
 
 
 def _held(alloy: Alloys) -> list[str]:
@@ -40,12 +40,18 @@ def _screen(fitted: Fitted, alloys: Alloys) -> tuple[Screen, Callable[[], pd.Dat
 
 
 def _sentence(fitted: Fitted, found: Screen, places: list[str], known: int) -> str:
-    target, value = fitted.model.target, found.forecast.value
-    low, high = value.argmin(), value.argmax()
-    text = f"The prediction runs from {target.text(value[low])} at {places[low]} to "
-    text += (
-        f"{target.text(value[high])} at {places[high]}. Drawn in: {counted(known, 'known row')}."
-    )
+    target, forecast = fitted.model.target, found.forecast
+    curves = {"The prediction runs": forecast.value}
+    if (forecast.weights.max(axis=1) < 1 - COMPETING).mean() > 0.5:
+        likely = np.flatnonzero(forecast.weights.mean(axis=0) >= COMPETING).tolist()
+        predictor = fitted.model.predictor
+        curves = {f"If {mechanism_name(predictor, k)}:": forecast.only(k).value for k in likely}
+    text = ""
+    for lead, value in curves.items():
+        low, high = value.argmin(), value.argmax()
+        text += f"{lead} from {target.text(value[low])} at {places[low]} to "
+        text += f"{target.text(value[high])} at {places[high]}. "
+    text += f"It passes {counted(known, 'known row')}."
     if found.outside.any():
         text += f" Of the points, {percent(found.outside.mean())} lie outside the data."
     return text
@@ -58,12 +64,16 @@ def _line(
     name: str,
     now: float,
     known: tuple[np.ndarray, np.ndarray],
+    suffix: str = "",
 ) -> None:
     found, numbers = _screen(fitted, alloys)
     selected = selection.flags(fitted.model.names.index.to_numpy())
     figure = sweep_figure(fitted.model, found, x, name, now=now, known=known, selected=selected)
     chart(
-        figure, "sweep", _sentence(fitted, found, [number(at) for at in x], len(known[0])), numbers
+        figure,
+        "sweep",
+        _sentence(fitted, found, [number(at) + suffix for at in x], len(known[0])),
+        numbers,
     )
 
 
@@ -82,6 +92,7 @@ def substitution(fitted: Fitted, alloy: Alloys) -> None:
         f"{new} in the {number(100 * total)} at.% of {old} + {new} (%)",
         100 * fractions.get(new, 0) / total,
         (rows, 100 * shares[:, 1]),
+        f"% {new}",
     )
 
 
