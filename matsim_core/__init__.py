@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from matsim_core.alloys.table import read_table
     from matsim_core.common.errors import MatsimError
     from matsim_core.hde.regressor import HDERegressor
+    from matsim_core.project.file import open_project
     from matsim_core.relevance.search import search_subsets
     from matsim_core.similarity.ersm import ERSM
     from matsim_core.similarity.experts.regressor import MixtureOfExperts
@@ -25,6 +26,7 @@ __all__ = [
     "MixtureOfExperts",
     "Pattern",
     "dtw_distances",
+    "open_project",
     "parse_formula",
     "read_patterns",
     "read_table",
@@ -36,6 +38,7 @@ _MODULES = {
     "HDERegressor": "hde.regressor",
     "MatsimError": "common.errors",
     "MixtureOfExperts": "similarity.experts.regressor",
+    "open_project": "project.file",
     "parse_formula": "alloys.formula",
     "read_table": "alloys.table",
     "CompositionCalibration": "xrd.calibration",

@@ -8,7 +8,7 @@ from typing import Any
 
 from matsim_core import __version__
 from matsim_core.common.errors import MatsimError
-from matsim_core.ui.server import OPENED, serve
+from matsim_core.ui.server import KEEP, OPENED, serve
 
 _TABLE_OPTIONS: dict[str, dict[str, Any]] = {
     "target": {"help": "the column to explain. Default: a well-known property"},
@@ -36,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if options.command is None:
         if options.open:
             os.environ[OPENED] = options.open
+        if options.keep_work is not None:
+            os.environ[KEEP] = "yes" if options.keep_work else "no"
         return serve(options.address, options.port, browser=not options.no_browser)
     from matsim_core.search_command import search_in_terminal
 
@@ -57,7 +59,15 @@ def _parser() -> argparse.ArgumentParser:
         "anyone who can reach it can use the dashboard",
     )
     parser.add_argument("--no-browser", action="store_true", help="don't open a browser")
-    parser.add_argument("--open", type=_file, metavar="FILE", help="a result of matsim search")
+    parser.add_argument(
+        "--open", type=_file, metavar="FILE", help="a project, or a search's result"
+    )
+    parser.add_argument(
+        "--keep-work",
+        action=argparse.BooleanOptionalAction,
+        help="keep a copy of each browser's work on the disk. Default: only if no other computer "
+        "can reach the dashboard",
+    )
     parser.add_argument("--version", action="version", version=f"MatSim {__version__}")
 
     about = "Score subsets of descriptors. After a stop or a crash, the same command resumes."

@@ -23,10 +23,13 @@ _BAR = "{percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
 def search_in_terminal(options: Namespace) -> None:
     path = Path(options.file)
     output = Path(options.output or f"{path.stem}-result{ENDING}")
+    output = output if output.suffix.lower() == ENDING else Path(f"{output}{ENDING}")
     checkpoint, unfinished = (Path(f"{output}.{ending}") for ending in ("checkpoint", "part"))
     if output.exists() and not options.overwrite:
         raise MatsimError(f"{quoted(output, 200)} exists. Give another --output, or --overwrite.")
-    saved = _from_page(path, options) if path.suffix == ENDING else _from_table(path, options)
+    saved = (
+        _from_page(path, options) if path.suffix.lower() == ENDING else _from_table(path, options)
+    )
     problem, plan = saved.problem, saved.plan
     plan.check(problem)
     print(f"{problem.y.name}: {plan_text(problem, plan)}.")

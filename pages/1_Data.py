@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import streamlit as st
 
-from matsim_core.ui import workspace
+from matsim_core.ui import recording, workspace
 from matsim_core.ui.data import choices, reading, review, source
 from matsim_core.ui.page import page
 from matsim_core.ui.sidebar import table_in_use
-from matsim_core.ui.widgets import errors_shown, literal
+from matsim_core.ui.text import errors_shown, literal
 
 with page("Data"):
     st.title("Your table", anchor=False)
@@ -24,6 +24,7 @@ with page("Data"):
     with pictures:
         if table and dataset:
             review.overview(table, dataset)
+            recording.account(draft.account)
         elif workspace.draft().token == workspace.active().token:
             st.info("The other pages keep the last choices that worked.")
         else:

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from matsim_core.ui import workspace
+from matsim_core.ui import recording, workspace
 from matsim_core.ui.data.source import example_picker
 from matsim_core.ui.loading import show_failure
 from matsim_core.ui.page import page
 from matsim_core.ui.sidebar import table_in_use
 from matsim_core.ui.similarity import checks, controls, groups, pictures, stages, status
-from matsim_core.ui.widgets import errors_shown, placeholder
+from matsim_core.ui.text import errors_shown
+from matsim_core.ui.widgets import placeholder
 
 with page("Similarity"), errors_shown():
     current = workspace.active()
@@ -38,4 +39,6 @@ with page("Similarity"), errors_shown():
         with st.container():
             groups.pair(dataset, analysis, settings.rule)
             groups.cards(dataset, analysis.grouping)
+        draws_done = analysis.drawn.sources.n_draws
+        recording.account(current.account + settings.account(analysis.rule, draws_done))
         checks.tabs(dataset, key, analysis.grouping)

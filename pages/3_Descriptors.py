@@ -4,12 +4,13 @@ import streamlit as st
 
 from matsim_core.relevance.subgroups import subgroup_relevance
 from matsim_core.relevance.summary import headline, search_text
-from matsim_core.ui import workspace
+from matsim_core.ui import recording
 from matsim_core.ui.descriptors import affordable, planning, stages, tree, views
 from matsim_core.ui.descriptors.source import choose_source
 from matsim_core.ui.loading import show_failure
 from matsim_core.ui.page import link, page
-from matsim_core.ui.widgets import errors_shown, lazy_tabs, literal
+from matsim_core.ui.text import errors_shown, finding, literal
+from matsim_core.ui.widgets import lazy_tabs
 
 with page("Descriptors"), errors_shown():
     st.title("Which descriptors matter?", anchor=False)
@@ -21,18 +22,19 @@ with page("Descriptors"), errors_shown():
         show_failure()
         shown = stages.search(source)
     if shown:
-        if shown.final and source.draft:
-            workspace.offer("subset", source.draft, shown)
+        stages.offer_best(source, shown)
         summary = st.container(gap="xxsmall")
         left, right = st.columns([3, 2], gap="large")
         with left:
-            nodes, cut, node_key = tree.choose_tree(source)
+            nodes, cut, linkage, node_key = tree.choose_tree(source)
             nested = stages.nested(shown)
             further = stages.refined("tree", shown, tree.new_questions(source, nodes, node_key))
             relevances = subgroup_relevance(nodes, further.search.stored)
+            with summary:
+                finding(headline(further.search, relevances))
+                st.caption(literal(search_text(further.search)))
             tree.tree_view(further, relevances, cut, node_key)
-        summary.markdown(f"**{literal(headline(further.search, relevances))}**")
-        summary.caption(literal(search_text(further.search)))
+        recording.account(source.account(shown.search, cut, linkage))
         with right:
             tree.node_view(further, nested, relevances, node_key)
         tabs = {

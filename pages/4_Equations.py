@@ -2,16 +2,19 @@
 
 import streamlit as st
 
-from matsim_core.ui import jobs, workspace
+from matsim_core.project.alloy_accounts import equation_account
+from matsim_core.ui import jobs, recording
 from matsim_core.ui.equations import overview, source, stages, steering, views
 from matsim_core.ui.loading import awaited
 from matsim_core.ui.page import page
-from matsim_core.ui.widgets import errors_shown, lazy_tabs
+from matsim_core.ui.text import errors_shown
+from matsim_core.ui.widgets import lazy_tabs
 
 with page("Equations"), errors_shown():
     st.title("What equation fits?", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        problem, key, draft = source.choose_problem()
+        chosen = source.choose_problem()
+        problem, key = chosen.problem, chosen.key
         plan = steering.choose_plan(problem, key)
     status = stages.search("equations", problem, key, plan)
     if run := awaited("equations", status, "Searching"):
@@ -21,8 +24,9 @@ with page("Equations"), errors_shown():
         if not status.final:
             with work:
                 jobs.progress("equations", "Searching")
-        if status.final and draft:
-            workspace.offer("equation", draft, (run.equation(generation), problem.factors))
+        if status.final:
+            source.offer_equation(chosen, run.equation(generation))
+        recording.account(chosen.account + equation_account(plan, generation))
         others = stages.others(run, key)
         overview.equation(run, generation, others)
         left, right = st.columns(2, gap="medium")

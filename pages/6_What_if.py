@@ -5,13 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from matsim_core.ui import workspace
+from matsim_core.ui import recording, workspace
 from matsim_core.ui.data.source import example_picker
 from matsim_core.ui.loading import show_failure
 from matsim_core.ui.page import page
 from matsim_core.ui.sidebar import table_in_use
+from matsim_core.ui.text import errors_shown
 from matsim_core.ui.whatif import measuring, outcome, quality, screening, stages, sweeps
-from matsim_core.ui.widgets import errors_shown, lazy_tabs
+from matsim_core.ui.widgets import lazy_tabs
 
 with page("What-if"), errors_shown():
     current = workspace.active()
@@ -28,6 +29,7 @@ with page("What-if"), errors_shown():
         fitted = stages.fitted("experts", current, form, mapped=True)
     if fitted:
         alloy = outcome.alloy_and_outcome(fitted.model, stages.rivals())
+        recording.account(stages.account(fitted, alloy))
         views: dict[str, Callable[..., None]] = {}
         if alloy.fractions.size:
             views |= {"Substitute": sweeps.substitution, "Three elements": sweeps.ternary}

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from urllib.request import ProxyHandler, build_opener
@@ -19,10 +20,12 @@ def free_port():
 
 
 @contextmanager
-def served(command, port_option="--port", **popen):
+def served(command, port_option="--port", port=None, **popen):
     """Run a server on a free loopback port, and give its address."""
-    port = free_port()
+    port, home = port or free_port(), tempfile.TemporaryDirectory()
+    popen.setdefault("env", os.environ | {"MATSIM_HOME": home.name})
     process = subprocess.Popen([*command, port_option, str(port)], **popen)
+    served.pid = process.pid
     url = f"http://127.0.0.1:{port}"
     try:
         for _ in range(600):
@@ -36,6 +39,7 @@ def served(command, port_option="--port", **popen):
     finally:
         process.kill()
         process.wait()
+        home.cleanup()
 
 
 def launch_chromium(playwright):

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import Error, sync_playwright
 
 from matsim_core import read_table
+from tests.browsing import launch_chromium
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,3 +38,14 @@ def read(tmp_path):
         return read_table(path, **options)
 
     return read_text
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        try:
+            yield launch_chromium(playwright)
+        except Error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip("no Chromium was found, and none could be downloaded")

@@ -1,9 +1,12 @@
 """Driving pages with Streamlit's AppTest."""
 
+import io
 import time
 
 from streamlit.testing.v1 import AppTest
 
+from matsim_core.common.records import digest
+from matsim_core.project.file import PROJECT
 from tests.conftest import ROOT
 
 DATA, SIMILARITY = "pages/1_Data.py", "pages/2_Similarity.py"
@@ -23,9 +26,24 @@ def settle(app, **tabs):
         assert not app.exception, app.exception
         slots = app.session_state["jobs"].values()
         if all(slot.job is None or slot.seen[1] for slot in slots):
+            for slot in slots:
+                _check_saving(slot)
             return app
         time.sleep(0.1)
     raise TimeoutError("a background job did not finish")
+
+
+_checked = set()
+
+
+def _check_saving(slot):
+    """Every result that any page test meets must come back from a project as it was."""
+    if slot.kind and (job := slot.job) and job.done and not job.error and job.key not in _checked:
+        _checked.add(job.key)
+        PROJECT.write(file := io.BytesIO(), {"result": job.value})
+        assert digest(PROJECT.read(file, "file", None)["result"].read(slot.kind)) == digest(
+            job.value
+        )
 
 
 def control(elements, label):

@@ -1,16 +1,15 @@
 """Each page's main journey, in Chromium against a real server."""
 
 import io
-import os
 import re
 from itertools import combinations
 
 import pandas as pd
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
 from matsim_core.examples.simulated import magnets
-from tests.browsing import MATSIM, launch_chromium, served
+from tests.browsing import MATSIM, served
 from tests.test_xrd_reading import lines, zipped
 from tests.test_xrd_structures import solid_solution
 
@@ -18,20 +17,9 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        try:
-            yield launch_chromium(playwright)
-        except Error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip("no Chromium was found, and none could be downloaded")
-
-
-@pytest.fixture(scope="module")
 def url(tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("elsewhere")
-    with served(MATSIM, cwd=elsewhere, env=os.environ | {"MATSIM_HOME": elsewhere}) as address:
+    with served(MATSIM, cwd=elsewhere) as address:
         yield address
 
 

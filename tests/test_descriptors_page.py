@@ -61,8 +61,8 @@ def test_a_longer_search_shows_its_time_first_and_keeps_a_checkpoint(home):
 def test_it_opens_a_result_from_the_terminal(tmp_path, monkeypatch):
     search, file = search_subsets(*table(25, 4)), io.BytesIO()
     write_search(file, SavedSearch("My run", "", False, search.problem, search.plan, search.stored))
-    (tmp_path / "run").write_bytes(file.getvalue())
-    monkeypatch.setenv("MATSIM_OPEN", str(tmp_path / "run"))
+    (tmp_path / "run.matsim-search").write_bytes(file.getvalue())
+    monkeypatch.setenv("MATSIM_OPEN", str(tmp_path / "run.matsim-search"))
     app = open_page(DESCRIPTORS)
     assert "My run" in text(app) and r2_text(search.best.score) in text(app)
     assert "subsets" not in app.session_state["jobs"]

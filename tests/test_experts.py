@@ -225,3 +225,10 @@ def test_the_990_alloys_beat_the_papers_error(data):
     predictor = fit_predictor(known.rows(np.flatnonzero(~test)))
     error = np.abs(predictor.predict(known.alloys.rows(np.flatnonzero(test))).value - known.y[test])
     assert 22 < error.mean() < 49  # near 20 K would be a leak
+
+
+def test_a_little_more_of_a_trace_changes_little():
+    formulas = [f"Fe{80 - 2 * i}Ni{10 + i + i % 3}Co{10 + i - i % 3}B0.001" for i in range(14)]
+    fitted = MixtureOfExperts().fit(formulas, 300 + 20 * np.arange(14))
+    predicted = fitted.predict(["Fe56Ni22Co22B0.002", "Fe56Ni22Co22", "Fe78Ni12Co10"])
+    assert predicted == pytest.approx([540, 540, 320], abs=10)

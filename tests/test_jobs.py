@@ -123,3 +123,23 @@ def test_the_cache_computes_once_and_drops_the_least_recent(monkeypatch):
     cache.recall(key)
     cache.store("third", np.zeros(1000))
     assert cache.recall("second") is None and cache.recall(key) is not None
+
+
+def test_work_stops_when_its_visitor_has_left_and_starts_again_on_return(visit, monkeypatch):
+    work = Endless()
+    assert until(lambda: work.ask().value)
+    with monkeypatch.context() as away:
+        away.setattr(jobs, "is_present", lambda _: False)
+        away.setattr(jobs, "_ABSENT_SECONDS", 0.01)
+        assert work.ended.wait(10)
+    work.finish.set()
+    assert until(lambda: work.ask().final) and work.starts == 2
+
+
+def test_long_jobs_take_turns_with_a_short_one(visit):
+    endless = [(visit({}), work := Endless(), work.ask()) for _ in range(3 * jobs.WORKERS + 3)]
+    visit({})
+    (short := Endless()).finish.set()
+    assert until(lambda: short.ask().final)
+    for _, work, _ in endless:
+        work.finish.set()

@@ -119,7 +119,7 @@ def test_damaged_and_newer_files_are_refused():
         return content.getvalue()
 
     index = json.loads(zipfile.ZipFile(file).read("matsim.json"))
-    values = index["content"]["scores"]["values"] + ".npy"
+    values = f"search/{index['parts']['search']['scores']['values']}.npy"
     for content, cause in (
         (io.BytesIO(file.getvalue()[:-90]), "damaged"),
         (changed(values, npy(np.ones(5))), "damaged"),

@@ -16,7 +16,7 @@ from tests.browsing import served
 from tests.conftest import ROOT
 
 METHODS = ["similarity", "relevance", "hde", "xrd"]
-LAYERS = ["common", "tables", "alloys", *METHODS, "whatif", "examples", "figures", "ui"]
+LAYERS = ["common", "tables", "alloys", *METHODS, "whatif", "examples", "figures", "project", "ui"]
 
 
 def test_packages_import_only_from_earlier_ones():
@@ -29,7 +29,11 @@ def test_packages_import_only_from_earlier_ones():
                 assert len({own, package} & set(METHODS)) < 2, path
                 assert top != "streamlit" or own == "ui", path
                 assert top not in ("dask", "distributed") or path.name == "distributed.py", path
-                assert top != "matsim_core" or LAYERS.index(package) <= LAYERS.index(own), path
+                assert (
+                    top != "matsim_core"
+                    or not package
+                    or LAYERS.index(package) <= LAYERS.index(own)
+                ), path
 
 
 def test_public_names_load_lazily_and_without_streamlit():

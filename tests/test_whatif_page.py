@@ -93,3 +93,11 @@ def test_the_other_pages_models_predict_beside_it():
     found = re.search(r"The equation: ([\d.]+)\. The best subset: ([\d.]+)\.", text(app))
     assert [*map(float, found.groups()), float(numbers(app)[0])] == pytest.approx([32] * 3, abs=0.5)
     assert not settle(app, **{VIEW: "Screen and suggest"}).error and "No. 1" in text(app)
+
+
+def test_for_one_alloy_it_suggests_a_treatment():
+    rows = [f"Fe50Co50,{500 + 20 * i},{400 - (i - 12.5) ** 2}" for i in range(20)]
+    app = paste(open_page(DATA), "\n".join(["Formula,Anneal (K),Hardness (HV)", *rows]))
+    settle(control(app.multiselect, "Conditions").set_value(["Anneal (K)"]).run())
+    settle(settle(app.switch_page(WHAT_IF)), **{VIEW: "Screen and suggest"})
+    assert app.dataframe[-1].value["Anneal (K)"][1] == pytest.approx(750, abs=12)

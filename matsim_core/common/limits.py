@@ -20,6 +20,8 @@ MAX_SEARCH_DESCRIPTORS = 300
 # The scores alone take 2 GB.
 MAX_EXHAUSTIVE_DESCRIPTORS = 28
 
+# A project holds results too, and must open again.
+MAX_PROJECT_UNPACKED_MB = 1_500
 MAX_CANDIDATES = 200_000
 
 MAX_PATTERNS = 5_000

@@ -26,6 +26,10 @@ def to_record(result: object) -> tuple[Any, Arrays]:
         if isinstance(value, np.ndarray):
             arrays[name := f"array{len(arrays)}"] = value
             return name
+        if isinstance(value, bytes):
+            return encode(np.frombuffer(value, np.uint8))
+        if isinstance(value, pd.Index):
+            return cells(value)
         if isinstance(value, pd.Series):
             return {"name": encode(value.name), "index": cells(value.index), "values": cells(value)}
         if isinstance(value, pd.DataFrame):
@@ -53,7 +57,10 @@ def from_record(kind: type[Result], record: Any, arrays: Arrays) -> Result:
         if data is None:
             return None
         if origin in (Union, UnionType):
-            return decode(next(option for option in inner if option is not NoneType), data)
+            options = [option for option in inner if option is not NoneType]
+            return data if type(data) in options else decode(options[0], data)
+        if hint is bytes:
+            return arrays[data].tobytes()
         if hint is np.ndarray:
             return arrays[data]
         if hint is pd.Series:
@@ -66,6 +73,8 @@ def from_record(kind: type[Result], record: Any, arrays: Arrays) -> Result:
             return hint(**{name: decode(hints[name], item) for name, item in data.items()})
         if origin is dict:
             return {key: decode(inner[1], item) for key, item in data}
+        if origin is tuple and Ellipsis not in inner:
+            return tuple(decode(own, item) for own, item in zip(inner, data, strict=True))
         if origin in (tuple, list):
             return origin(decode(inner[0], item) for item in data)
         return data

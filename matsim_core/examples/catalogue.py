@@ -9,6 +9,7 @@ import pandas as pd
 
 from matsim_core.alloys.dataset import Dataset, Recipe, prepare
 from matsim_core.alloys.elements import LANTHANIDES
+from matsim_core.alloys.moments import SiteTable, read_sites
 from matsim_core.alloys.table import interpret
 from matsim_core.common.errors import MatsimError
 from matsim_core.examples import published, simulated
@@ -188,6 +189,11 @@ EXAMPLES = {
         credit("Wang et al. 2020 (MIT licence)"),
     ),
 }
+
+
+def example_sites() -> SiteTable:
+    """Simulated Heusler compounds, with their sites and moments."""
+    return read_sites(_simulated(simulated.heusler_sites()))
 
 
 def load_example(key: str = DEFAULT_EXAMPLE, **choices: Any) -> Dataset:

@@ -44,7 +44,7 @@ class _File:
 def checkpoint_file(path: str | PathLike[str]) -> Iterator[Batches]:
     """A batch's key is a digest of its whole input, so other data never gets its scores."""
     try:
-        with closing(sqlite3.connect(path, timeout=30)) as database:
+        with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as database:
             file = _File(database)
             try:
                 yield file

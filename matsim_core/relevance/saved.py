@@ -5,14 +5,15 @@ from typing import IO
 
 import numpy as np
 
-from matsim_core.common.archive import read_archive, write_archive
+from matsim_core.common.archive import Format
+from matsim_core.common.limits import MAX_UNPACKED_MB
 from matsim_core.relevance.plan import Plan
 from matsim_core.relevance.problem import Problem
 from matsim_core.relevance.ranking import Scores
 from matsim_core.relevance.search import Search
 
 ENDING = ".matsim-search"
-_FORMAT = "MatSim search", 1
+_FORMAT = Format("MatSim search", 1)
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,11 @@ class SavedSearch:
 
 
 def write_search(file: IO[bytes], saved: SavedSearch) -> None:
-    write_archive(file, saved, *_FORMAT)
+    _FORMAT.write(file, {"search": saved})
 
 
 def read_search(file: IO[bytes], name: str, *, limited: bool = True) -> SavedSearch:
-    return read_archive(file, name, SavedSearch, *_FORMAT, limited=limited)
+    with _FORMAT.damage_named(name):
+        parts = _FORMAT.read(file, name, MAX_UNPACKED_MB if limited else None)
+        saved: SavedSearch = parts["search"].read(SavedSearch)
+    return saved

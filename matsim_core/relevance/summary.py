@@ -53,7 +53,9 @@ def search_text(search: Search) -> str:
 
 def headline(search: Search, relevances: list[Relevance]) -> str:
     best, needed = search.best, ranked_groups(relevances)[0]
-    text = f"The best leave-one-out R² is {r2_text(best.score)}, with "
+    rows = len(search.samples.place)
+    text = f"On a sample of {rows:,} rows, the" if rows < len(search.problem.y) else "The"
+    text += f" best leave-one-out R² is {r2_text(best.score)}, with "
     text += f"{subset_text(search.problem, best.mask)}. "
     if best.score < _POOR:
         return text + "These descriptors predict little, so don't read much into their ranking."

@@ -2,16 +2,24 @@
 
 Streamlit's own hashes only a sample of a large array, and would return stale results. Here the
 key is a digest of the whole input, so visitors share a result only if their input is equal.
+
+Results that come from a file cannot be checked, so a session that opens one moves into a realm of
+the cache that only readers of that same file share.
 """
 
 from collections import OrderedDict
 from collections.abc import Callable
+from contextvars import ContextVar
 from threading import Lock
 from typing import Any, TypeVar
+from uuid import uuid4
 from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
+import streamlit as st
+from streamlit.runtime import exists
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 Value = TypeVar("Value")
 MAX_BYTES = 2**30
@@ -19,10 +27,27 @@ MAX_BYTES = 2**30
 _lock = Lock()
 _entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
 _computing: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_job_realm: ContextVar[str | None] = ContextVar("realm", default=None)
+
+
+def enter_realm(name: str) -> None:
+    if get_script_run_ctx(suppress_warning=True):
+        st.session_state["realm"] = name
+    else:
+        _job_realm.set(name)
+
+
+def realm() -> str:
+    """Outside any session or job, such as in a deferred download, one that nothing shares."""
+    if get_script_run_ctx(suppress_warning=True):
+        return str(st.session_state.get("realm", ""))
+    own = _job_realm.get()
+    return uuid4().hex if own is None and exists() else own or ""
 
 
 def recall(key: str) -> Any:
     """The stored value, or None."""
+    key = realm() + key
     with _lock:
         if key not in _entries:
             return None
@@ -31,7 +56,7 @@ def recall(key: str) -> Any:
 
 
 def store(key: str, value: object) -> None:
-    size = _size(value)
+    key, size = realm() + key, _size(value)
     with _lock:
         _entries[key] = value, size
         while len(_entries) > 1 and sum(size for _, size in _entries.values()) > MAX_BYTES:
@@ -40,8 +65,9 @@ def store(key: str, value: object) -> None:
 
 def cached(key: str, compute: Callable[[], Value]) -> Value:
     """Compute once, also when several visitors ask at the same moment."""
+    own = realm() + key
     with _lock:
-        turn = _computing.setdefault(key, Lock())
+        turn = _computing.setdefault(own, Lock())
     with turn:
         value: Value | None = recall(key)
         if value is None:

@@ -1,35 +1,67 @@
 """Background jobs: long work that shows partial results and outlives a rerun or a page switch.
 
 A page keeps each kind of work in a named slot. Visitors who ask for the same key share one
-job, and a job stops when no slot holds it any more.
+job, and a job stops when no slot holds it any more, or all who hold it have left. Jobs take turns
+step by step on a few threads of low priority, so that none can starve the others or the pages.
 """
 
 import logging
+import os
+import sys
 import time
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
-from threading import Lock, Thread
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from threading import RLock, Thread, get_native_id
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet, WeakValueDictionary
 
 import streamlit as st
+from streamlit.runtime import exists, get_instance
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from matsim_core.common.archive import Part
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.steps import Steps
+from matsim_core.common.threads import WORKERS
 from matsim_core.common.words import duration
+from matsim_core.project.file import PROJECT
 from matsim_core.ui import cache
 
 Value = TypeVar("Value")
 _POLL_SECONDS = 0.25
+# A visitor's connection may drop for a moment.
+_ABSENT_SECONDS = 10.0
+
+
+def _yield_to_pages() -> None:
+    if sys.platform == "linux":  # elsewhere this would slow the whole process down
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, get_native_id(), 19)
+
+
+_turns = ThreadPoolExecutor(WORKERS + 1, "matsim-step", _yield_to_pages)
+
+
+def session_id() -> str:
+    context = get_script_run_ctx(suppress_warning=True)
+    return context.session_id if context else ""
+
+
+def is_present(session: str | None) -> bool:
+    """Whether a session's browser is connected."""
+    return session is not None and (not exists() or bool(get_instance().is_active_session(session)))
 
 
 class Job:
-    def __init__(self, key: str, work: Callable[[], Steps[Any]], keep: bool) -> None:
-        self.key, self._work, self._keep = key, work, keep
+    def __init__(self, key: str, work: Callable[[], Steps[Any]], keep: bool, value: Any) -> None:
+        self.key, self.realm, self._work, self._keep = key, cache.realm(), work, keep
         self.holders: WeakSet[_Slot] = WeakSet()
-        self.value = cache.recall(key)
+        self.value = cache.recall(key) if value is None else value
         self.done = self._started = self.value is not None
+        self.abandoned = False
         self.error: str | None = None
         self.share = 0.0
         self.seconds_left: float | None = None
@@ -41,18 +73,24 @@ class Job:
             Thread(target=self._run, name="matsim-job", daemon=True).start()
 
     def _run(self) -> None:
+        cache.enter_realm(self.realm)
         try:
             with closing(self._work()) as steps:
                 first: tuple[float, float] | None = None
-                for share, value in steps:
+                wanted = time.monotonic()
+                while step := _turns.submit(copy_context().run, lambda: next(steps, None)).result():
+                    share, value = step
                     self.share, self.value = share, self.value if value is None else value
-                    first = first or (time.monotonic(), share)
+                    now = time.monotonic()
+                    first = first or (now, share)
                     if share > first[1] + 0.02:
-                        pace = (time.monotonic() - first[0]) / (share - first[1])
-                        self.seconds_left = pace * (1 - share)
+                        self.seconds_left = (now - first[0]) / (share - first[1]) * (1 - share)
                     with _lock:
-                        if share < 1 and not self.holders:
-                            del _running[self.key]
+                        if any(is_present(slot.session) for slot in self.holders):
+                            wanted = now
+                        if share < 1 and (not self.holders or now > wanted + _ABSENT_SECONDS):
+                            self.abandoned = True
+                            del _running[self.realm + self.key]
                             return
             if self._keep:
                 cache.store(self.key, self.value)
@@ -64,27 +102,30 @@ class Job:
         self.done = True
 
 
-_lock = Lock()
+_lock = RLock()
 _running: WeakValueDictionary[str, Job] = WeakValueDictionary()
 
 
 @dataclass(eq=False)
 class _Slot:
     scope: str
+    session: str = field(default_factory=session_id)
     job: Job | None = None
     stopped: str | None = None  # the key that the user stopped
     value: Any = None
     seen: tuple[int, bool] = (0, False)
+    kind: Any = None
 
     def hold(self, job: Job | None) -> None:
-        if self.job:
-            self.job.holders.discard(self)
-        self.job = job
-        if job:
-            job.holders.add(self)
+        with _lock:
+            if self.job:
+                self.job.holders.discard(self)
+            self.job = job
+            if job:
+                job.holders.add(self)
 
     def news(self) -> tuple[int, bool]:
-        return (id(self.job.value), self.job.done) if self.job else self.seen
+        return (id(self.job.value) + self.job.abandoned, self.job.done) if self.job else self.seen
 
 
 @dataclass(frozen=True)
@@ -108,13 +149,14 @@ def run(
     scope: str,
     finish_first: bool = False,
     keep: bool = True,
+    kind: Any = None,
 ) -> Status[Value]:
     """Ask for the result that `key` names. It is computed once the page has been drawn.
 
     Until it arrives, the slot's last result in the same `scope` stands in, and `work` gets that
     to start from. A new key stops the old job, or waits for it if `finish_first`: work that
     cannot stop midway would otherwise pile up behind a moving slider. The result is cached
-    if `keep`.
+    if `keep`, and saved with the project if its `kind`, a type, is given.
     """
     slot = _slots().get(name)
     if slot is None or slot.scope != scope:
@@ -122,18 +164,53 @@ def run(
             slot.hold(None)
         slot = _slots()[name] = _Slot(scope)
     slot.value = slot.value if slot.job is None or slot.job.value is None else slot.job.value
+    slot.kind = kind
+    if slot.job and slot.job.abandoned:
+        slot.hold(None)
     waiting = finish_first and slot.job is not None and not slot.job.done
     if slot.stopped != key and not waiting and (slot.job is None or slot.job.key != key):
         earlier = slot.value
+        new = Job(key, lambda: work(earlier), keep, _restored(name, key, kind))
         with _lock:
             slot.stopped = None
-            slot.hold(_running.setdefault(key, Job(key, lambda: work(earlier), keep)))
+            slot.hold(new if new.done else _running.setdefault(new.realm + key, new))
     job, slot.seen = slot.job, slot.news()
     if job and job.value is not None:
         slot.value = job.value
     finished = job is not None and job.key == key and slot.seen[1]
     error = job.error if job and finished else None
     return Status(slot.value, finished and not error, slot.stopped == key, error)
+
+
+def _results() -> dict[str, Any]:
+    """Each slot's last finished key and result, or the unread `Part` of them from a file."""
+    results: dict[str, Any] = st.session_state.setdefault("results", {})
+    return results
+
+
+def results() -> dict[str, object]:
+    known = _results()
+    for name, slot in _slots().items():
+        if slot.kind and (job := slot.job) and job.done and not job.error:
+            old = known.get(name)
+            if old is None or job.key != (old.record if isinstance(old, Part) else old)[0]:
+                known[name] = job.key, job.value
+    return dict(known)
+
+
+def restore(parts: dict[str, Part]) -> None:
+    _results().update(parts)
+
+
+def _restored(name: str, key: str, kind: Any) -> Any:
+    part = _results().get(name)
+    try:
+        with PROJECT.damage_named(name):
+            fits = isinstance(part, Part) and part.record[0] == key
+            return part.read(tuple[str, kind])[1] if part and fits else None
+    except MatsimError:  # the input and the seeds are there, so it can be computed again
+        del _results()[name]
+        return None
 
 
 def last(name: str, *, scope: str) -> Status[Any]:
@@ -163,8 +240,14 @@ def resume(name: str) -> None:
 
 
 def forget(name: str) -> None:
+    _results().pop(name, None)
     if slot := _slots().pop(name, None):
         slot.hold(None)
+
+
+def forget_all() -> None:
+    for name in list(_slots()):
+        forget(name)
 
 
 def progress(name: str, label: str) -> None:

@@ -9,7 +9,8 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.threads import single_threaded_blas
 from matsim_core.ui import jobs
 from matsim_core.ui.cache import cached
-from matsim_core.ui.widgets import placeholder, show_error
+from matsim_core.ui.text import show_error
+from matsim_core.ui.widgets import placeholder
 
 Result = TypeVar("Result")
 # Work of less than this, in seconds of one core, is done while the page is drawn.
@@ -18,15 +19,21 @@ _AT_ONCE = 0.15
 
 def attempt(load: Callable[[], None]) -> None:
     """Load in a widget's callback. A failure waits for `show_failure`."""
+    st.session_state.pop("load failure", None)
     try:
         load()
     except MatsimError as error:
-        st.session_state["load failure"] = f"{error} The data in use has not changed."
+        failure = f"{error} The data in use has not changed."
+        st.session_state["load failure"] = st.session_state["section"].title, failure
 
 
 def show_failure() -> None:
-    if failure := st.session_state.pop("load failure", None):
+    """It stays until the next attempt or page: a job's redraw must not wipe it away."""
+    page, failure = st.session_state.get("load failure", (None, None))
+    if page == st.session_state["section"].title:
         show_error(failure)
+    else:
+        st.session_state.pop("load failure", None)
 
 
 def pick_example(examples: Mapping[str, Any], current: object, load: Callable[[str], None]) -> None:
@@ -55,6 +62,7 @@ def pick_example(examples: Mapping[str, Any], current: object, load: Callable[[s
 
 def stop_or_continue(name: str, status: jobs.Status[Any], label: str) -> None:
     if status.stopped:
+        st.caption(f"Stopped. {label}")
         st.button("Continue", on_click=jobs.resume, args=(name,), key=f"continue {name}")
     else:
         jobs.progress(name, label)
@@ -74,14 +82,18 @@ def awaited(name: str, status: jobs.Status[Result], label: str = "Working…") -
 
 
 def in_background(
-    name: str, key: str, compute: Callable[[], Result], *, scope: str | None = None
+    name: str, key: str, compute: Callable[[], Result], *, kind: Any, scope: str | None = None
 ) -> Result | None:
     """Work of one step. An older result stands in for it only within one `scope`."""
-    status = jobs.run(name, key, jobs.once(compute), scope=scope or key, finish_first=True)
+    status = jobs.run(
+        name, key, jobs.once(compute), scope=scope or key, finish_first=True, kind=kind
+    )
     return awaited(name, status)
 
 
-def soon(name: str, key: str, compute: Callable[[], Result], cost: float) -> Result | None:
+def soon(
+    name: str, key: str, compute: Callable[[], Result], cost: float, kind: Any
+) -> Result | None:
     """At once if it is cheap, else from the background."""
 
     def repeatable() -> Result:
@@ -90,7 +102,7 @@ def soon(name: str, key: str, compute: Callable[[], Result], cost: float) -> Res
 
     if cost < _AT_ONCE:
         return cached(key, repeatable)
-    status = jobs.run(name, key, jobs.once(repeatable), scope="", finish_first=True)
+    status = jobs.run(name, key, jobs.once(repeatable), scope="", finish_first=True, kind=kind)
     if status.error:
         show_error(status.error)
     return status.value if status.final else None

@@ -1,12 +1,18 @@
 """The set-up that each page starts with. A link may open any page first, so each stands alone."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
 
-from matsim_core.ui import ROOT, jobs, selection
+from matsim_core.common.errors import MatsimError
+from matsim_core.project.file import ENDING
+from matsim_core.ui import ROOT, autosave, jobs, recording, selection, settings, sharing
+from matsim_core.ui.server import OPENED
+from matsim_core.ui.text import show_error
 from matsim_core.ui.warm_up import warm_up
 
 PAGES = {
@@ -17,6 +23,7 @@ PAGES = {
     "Equations": ("pages/4_Equations.py", ":material/function:"),
     "XRD": ("pages/5_XRD.py", ":material/ssid_chart:"),
     "What-if": ("pages/6_What_if.py", ":material/tune:"),
+    "Project": ("pages/8_Project.py", ":material/folder_open:"),
 }
 
 
@@ -36,9 +43,42 @@ def page(name: str, selecting: str = "rows") -> Iterator[None]:
         st.logo(icon)
         for other in PAGES:
             link(other)
+    if "section" not in st.session_state:
+        _begin_session()
     selection.use(selecting)
+    st.session_state.pop("origin", None)
+    recording.begin(name)
     jobs.begin_page()
     yield
-    with st.sidebar:
-        jobs.follow()
+    _end_page(name, "library" if selecting == "patterns" else "active")
     warm_up()
+
+
+def _begin_session() -> None:
+    opened = Path(os.environ.get(OPENED, ""))
+    try:
+        if view := st.query_params.get("view"):
+            del st.query_params["view"]
+            sharing.open_link(view)
+        elif opened.suffix.lower() == ENDING and "work" not in st.query_params:
+            with opened.open("rb") as file:
+                sharing.open_project_file(file, opened.name, None)
+        else:
+            autosave.resume()
+    except MatsimError as error:
+        show_error(error)
+
+
+def _end_page(name: str, kind: str) -> None:
+    example = sharing.shown_example(kind)
+    settings.end_page(example)
+    stamps = {own: getattr(st.session_state.get(own), "key", None) for own in ("active", "library")}
+    recording.end(dict(stamps), kind, unfinished=bool(jobs.watched()))
+    autosave.save()
+    with st.sidebar:
+        if "origin" in st.session_state:
+            sharing.share_menu(name, list(PAGES), example)
+        if autosave.failed():
+            st.warning("The automatic copy could not be written. Save the project.")
+        autosave.mark_browser()
+        jobs.follow()

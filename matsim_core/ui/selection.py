@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from matsim_core.ui import settings
+
 
 def use(kind: str) -> None:
     """Say what this page selects: "rows" of the table, or "patterns"."""
@@ -17,12 +19,11 @@ def _key() -> str:
 
 
 def ids() -> tuple[int, ...]:
-    chosen: tuple[int, ...] = st.session_state.get(_key(), ())
-    return chosen
+    return tuple(settings.remembered(_key(), ()))
 
 
 def select(chosen: Iterable[int] = ()) -> None:
-    st.session_state[_key()] = tuple(dict.fromkeys(map(int, chosen)))
+    settings.remember(_key(), tuple(dict.fromkeys(map(int, chosen))))
 
 
 def flags(among: np.ndarray) -> np.ndarray:

@@ -4,6 +4,8 @@ from matsim_core.ui import ROOT
 
 # The environment variable that names the file of `matsim --open`.
 OPENED = "MATSIM_OPEN"
+# "yes" or "no": whether visitors' work is kept on the disk.
+KEEP = "MATSIM_KEEP_WORK"
 
 
 def streamlit_arguments(address: str, port: int | None, *, browser: bool) -> list[str]:

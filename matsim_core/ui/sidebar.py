@@ -5,8 +5,9 @@ import streamlit as st
 
 from matsim_core.common.words import counted
 from matsim_core.examples.origin import Origin
-from matsim_core.ui import selection, workspace
-from matsim_core.ui.widgets import label_figures, literal
+from matsim_core.ui import recording, selection, workspace
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import kept, label_figures
 
 
 def table_in_use(current: workspace.Draft | None = None) -> None:
@@ -18,6 +19,7 @@ def table_in_use(current: workspace.Draft | None = None) -> None:
 
 def data_in_use(kind: str, title: str, size: str, origin: Origin, ids: np.ndarray) -> None:
     label_figures(origin)
+    recording.data(f"{title}: {size}.", origin.text)
     with st.sidebar:
         with st.container(border=True, gap="xsmall"):
             st.caption(kind)
@@ -34,7 +36,6 @@ def data_in_use(kind: str, title: str, size: str, origin: Origin, ids: np.ndarra
             ["PNG", "SVG"],
             default="PNG",
             required=True,
-            key="image_format",
-            persist_state="session",
             help="Point at a figure, and click the camera in its corner.",
+            **kept("image_format"),
         )

@@ -1,44 +1,23 @@
 """Pieces that every page uses: safe text, charts and downloads."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from matsim_core.common.errors import MatsimError
 from matsim_core.examples.origin import Origin
 from matsim_core.figures.style import with_origin
+from matsim_core.project.report import Block
 from matsim_core.tables.export import to_csv
-from matsim_core.ui import selection
-
-
-def literal(text: object) -> str:
-    """Text that Markdown shows as it is, with no link, picture, formula or emoji in it."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
-    # Links, icons and arrows are found after unescaping; an invisible joiner breaks them up.
-    return re.sub(r"(\\[:@]|www|\\[-<>](?=\\[-=>]))(?=\S)", "\\1\u2060", escaped)
+from matsim_core.ui import recording, selection, settings
+from matsim_core.ui.text import errors_shown, literal
 
 
 def kept(key: str) -> dict[str, Any]:
-    """Options for a control whose value lasts through page switches."""
-    return {"key": key, "persist_state": "session"}
-
-
-def show_error(message: object) -> None:
-    st.error(literal(message), icon=":material/error:")
-
-
-@contextmanager
-def errors_shown() -> Iterator[None]:
-    """Show an error that input caused in place of the rest of the block."""
-    try:
-        yield
-    except MatsimError as error:
-        show_error(error)
+    """Options for a control whose value lasts through page switches, and is saved."""
+    return {"key": settings.use(key), "persist_state": "session"}
 
 
 def placeholder(text: str, height: int) -> None:
@@ -98,6 +77,7 @@ def chart(
         config={"toImageButtonOptions": saving, "modeBarButtonsToRemove": ["zoomIn", "zoomOut"]},
         **selecting,
     )
+    recording.add(name, Block(sentence, figure))
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(literal(sentence), width="stretch")
         csv_button("CSV", name, numbers, type="tertiary", help="Download this figure's numbers")
@@ -110,6 +90,7 @@ def rounded(frame: pd.DataFrame) -> pd.DataFrame:
 
 def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
     """A table indexed by row id. Ticking rows selects them, and selected rows show as ticked."""
+    recording.add(f"table {name}", Block("", table=frame))
     chosen = selection.ids()
     # A table keeps its own ticks, so a selection made elsewhere needs a new table.
     version, shown = st.session_state.get(f"{name} state", (0, chosen))
@@ -135,8 +116,8 @@ def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
 
 def lazy_tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
     """Tabs of which only the open one computes."""
-    tabs = st.tabs(list(views), key=key, on_change="rerun")
-    for tab, view in zip(tabs, views.values(), strict=True):
+    tabs = st.tabs(list(views), key=settings.use(key), on_change="rerun")
+    for tab, (name, view) in zip(tabs, views.items(), strict=True):
         if tab.open:
-            with tab, errors_shown():
+            with tab, errors_shown(), recording.view(name):
                 view()

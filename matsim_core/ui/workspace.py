@@ -3,7 +3,7 @@
 A draft takes over only once it gives a usable dataset, so bad input never costs loaded data.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -11,27 +11,20 @@ import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset, Recipe, prepare
 from matsim_core.alloys.table import Table, interpret
+from matsim_core.common.archive import Part
 from matsim_core.common.records import digest
-from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES, Example
-from matsim_core.examples.origin import Origin
+from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
+from matsim_core.project.account import Account, table_account
+from matsim_core.project.table import TableState
 from matsim_core.tables.layout import Cells, read_cells
-from matsim_core.ui import selection
+from matsim_core.ui import selection, settings
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A table's text and the user's choices about it."""
-
-    title: str
-    cells: Cells
-    cells_key: str  # changes with each edit
-    token: int  # changes with each table that is loaded; it resets the page's controls
-    content: bytes | None = None  # a workbook, kept for its other sheets
-    example: Example | None = None
-    reading: dict[str, Any] = field(default_factory=dict)  # the options of `interpret`
-    recipe: Recipe = field(default_factory=Recipe)
+class Draft(TableState):
+    """With what follows from it, through the cache."""
 
     @property
     def table(self) -> Table:
@@ -52,8 +45,8 @@ class Draft:
         return cached(self.key, lambda: prepare(self.table, self.recipe))
 
     @property
-    def origin(self) -> Origin:
-        return self.example.origin if self.example else Origin()
+    def account(self) -> Account:
+        return table_account(self, self.dataset)
 
 
 def active() -> Draft:
@@ -69,8 +62,11 @@ def draft() -> Draft:
 
 
 def revise(**changes: Any) -> Draft:
-    st.session_state["draft"] = revised = replace(draft(), **changes)
-    return revised
+    revised = replace(old := draft(), **changes)
+    # An equal but new object would be saved again.
+    if revised.key != old.key:
+        st.session_state["draft"] = revised
+    return draft()
 
 
 def activate(usable: Draft) -> None:
@@ -83,14 +79,12 @@ def discard_draft() -> None:
     st.session_state["draft"] = active()
 
 
-def offer(kind: str, source: Draft, model: object) -> None:
+def offer(source: Draft, rival: Any) -> None:
     """Leave a page's model for the What-if page to show beside its own."""
-    st.session_state.setdefault("models", {})[kind] = source, model
-
-
-def offered(kind: str) -> tuple[Draft, Any] | None:
-    found: tuple[Draft, Any] | None = st.session_state.get("models", {}).get(kind)
-    return found if found and found[0].target_key == active().target_key else None
+    offers, new = st.session_state.get("models", {}), (source.target_key, rival)
+    old = offers.get(rival.name)
+    if old is None or old[0] != new[0] or old[1] is not rival:
+        st.session_state["models"] = offers | {rival.name: new}
 
 
 def control(name: str) -> dict[str, Any]:
@@ -99,25 +93,41 @@ def control(name: str) -> dict[str, Any]:
 
 
 def _new_token() -> int:
-    st.session_state["tables loaded"] = token = st.session_state.get("tables loaded", 0) + 1
-    return int(token)
+    token = int(settings.remembered("tables loaded", 0, linked=False)) + 1
+    settings.remember("tables loaded", token, linked=False)
+    return token
 
 
 def example_draft(key: str, token: int = 0) -> Draft:
+    def load() -> tuple[Cells, str]:
+        return (cells := example.load()), digest(cells)
+
     example = EXAMPLES[key]
-    cells_key = digest("example", key)
-    cells = cached(cells_key, example.load)
-    return Draft(example.title, cells, cells_key, token, example=example, recipe=example.recipe)
+    cells, cells_key = cached(digest("example", key), load)
+    return Draft(example.title, cells, cells_key, token, example_key=key, recipe=example.recipe)
+
+
+def load_linked(key: str | None, token: int, choices: Any) -> None:
+    """The example of a link. Its token is the one in the keys of the link's settings."""
+    linked = example_draft(key or DEFAULT_EXAMPLE, token)
+    if choices:
+        recipe, reading = Part(choices, {}).read(tuple[Recipe, dict[str, Any]])
+        linked = replace(linked, recipe=recipe, reading=reading)
+        linked.dataset  # noqa: B018  (choices that give none are refused now)
+    settings.remember("tables loaded", token, linked=False)
+    activate(linked)
 
 
 def load_example(key: str) -> None:
     activate(example_draft(key, _new_token()))
 
 
-def load_file(content: bytes, name: str, sheet: str | None = None) -> None:
+def load_file(content: bytes, name: str, sheet: str | None = None, *, pasted: bool = False) -> None:
     cells = read_cells(content, name, sheet)
     workbook = content if len(cells.sheets) > 1 else None
-    st.session_state["draft"] = Draft(name, cells, digest(cells), _new_token(), workbook)
+    st.session_state["draft"] = Draft(
+        name, cells, digest(cells), _new_token(), workbook, altered=pasted
+    )
 
 
 def edit(text: pd.DataFrame, changes: dict[int, dict[str, Any]]) -> None:
@@ -127,4 +137,4 @@ def edit(text: pd.DataFrame, changes: dict[int, dict[str, Any]]) -> None:
         for column, cell in columns.items():
             text.loc[int(row), column] = "" if cell is None else str(cell).strip()
     cells = replace(draft().cells, text=text)
-    revise(cells=cells, cells_key=digest(cells))
+    revise(cells=cells, cells_key=digest(cells), altered=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.columns import read_formulas
 from matsim_core.alloys.rows import Alloys
 from matsim_core.alloys.table import Table
 from matsim_core.common.errors import MatsimError, quoted
@@ -116,6 +117,16 @@ def under(fractions: pd.DataFrame, base: Alloys) -> Alloys:
     return Alloys(fractions, base.rows(np.zeros(len(fractions), int)).conditions)
 
 
+def under_any(fractions: pd.DataFrame, known: Alloys, count: int) -> Alloys:
+    """These compositions in turn, each time under other random conditions."""
+    conditions = random_conditions(known, count).conditions
+    rows = np.arange(min(count, len(fractions) * len(conditions)))
+    # Shifted on each round, so that no pair comes twice.
+    shifted = (rows // len(fractions) + rows % len(fractions)) % len(conditions)
+    frames = fractions.iloc[rows % len(fractions)], conditions.iloc[shifted]
+    return Alloys(*(frame.reset_index(drop=True) for frame in frames))
+
+
 @dataclass(frozen=True)
 class Uploaded:
     alloys: Alloys
@@ -129,6 +140,11 @@ def from_table(table: Table, base: Alloys, units: dict[str, str] | None = None) 
     needs_composition = base.fractions.shape[1] > 0
     if needs_composition and not table.has_composition:
         raise MatsimError("The candidates have no composition. Add a column of formulas.")
+    layout = table.composition.layout
+    if layout.kind == "formula" and _is_alloy(layout.columns[0]):
+        raise MatsimError(
+            f"The first row, {quoted(layout.columns[0])}, is an alloy. Put “Formula” above it."
+        )
     if len(table.frame) > MAX_CANDIDATES:
         raise MatsimError(f"Screen up to {MAX_CANDIDATES:,} candidates at a time. Split the file.")
     alloys = under(table.fractions if needs_composition else table.fractions[[]], base)
@@ -160,6 +176,11 @@ def from_table(table: Table, base: Alloys, units: dict[str, str] | None = None) 
         }
     )
     return Uploaded(alloys.rows(rows), tuple(names[rows]), left_out, tuple(assumed))
+
+
+def _is_alloy(header: str) -> bool:
+    formula = read_formulas([header])[header]
+    return not isinstance(formula, str) and len(formula.amounts) > 1
 
 
 def _plain(header: object) -> str:

@@ -113,6 +113,23 @@ def mechanism_text(predictor: Predictor, forecast: Forecast, target: Target) -> 
     )
 
 
+def alloy_text(alloy: Alloys) -> str:
+    conditions = [f"{name} = {own.iloc[0]}" for name, own in alloy.conditions.items()]
+    return ", ".join(filter(None, [*alloy.formulas, *conditions]))
+
+
+def prediction_text(model: Model, alloy: Alloys, forecast: Forecast) -> str:
+    predictor, target, experts = model.predictor, model.target, competitors(forecast)
+    outcomes = [
+        f"{target.text(forecast.only(k).value)} if {mechanism_name(predictor, k)} "
+        f"({percent(forecast.weights[0, k])})"
+        for k in experts
+    ]
+    value = listed(outcomes, "or") if len(experts) > 1 else target.text(forecast.value)
+    text = f"For {alloy_text(alloy)}, the predicted {target.name} is {value}, with a 90% "
+    return text + f"interval of {target.range_text(*forecast.interval())}."
+
+
 def rival_text(values: dict[str, float], forecast: Forecast, target: Target) -> str:
     low, high = forecast.interval()
     against = [name for name, v in values.items() if v < low[0] or v > high[0]]

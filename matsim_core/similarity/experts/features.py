@@ -76,6 +76,8 @@ class Features:
         describer = training.describer
         descriptors, roots = describer.describe(training.alloys), _roots(describer, training.alloys)
         mean, scale = scaling(np.c_[descriptors.frame.fillna(descriptors.frame.mean()), roots])
+        count = len(descriptors.blocks)
+        scale[:count] = np.hypot(scale[:count], _one_percent(training, descriptors.matrix))
         blocks = np.array(descriptors.blocks)
         if blocks.max() >= _MOST_BLOCKS:  # so many free lengths would fit noise
             blocks = np.where(np.bincount(blocks)[blocks] == 1, -1, blocks)
@@ -90,6 +92,23 @@ class Features:
 
     def present(self, alloys: Alloys) -> np.ndarray:
         return _roots(self.describer, alloys) > 1e-6
+
+
+def _one_percent(training: Training, matrix: np.ndarray) -> np.ndarray:
+    """How far 1 at.% of a known element moves each descriptor.
+
+    One that varies only through a trace would otherwise make a little more of it look far away.
+    """
+    describer, rows = training.describer, np.arange(min(len(matrix), 50))
+    some = training.alloys.rows(rows)
+    if not describer.elements:
+        return np.zeros(matrix.shape[1])
+    count = len(describer.elements)
+    some = some.rows(np.tile(rows, count))
+    doped = 0.99 * describer.fractions(some) + 0.01 * np.eye(count).repeat(len(rows), axis=0)
+    moved = describer.describe(replace(some, fractions=doped)).matrix
+    changes = np.nan_to_num(moved.reshape(count, len(rows), -1) - matrix[rows])
+    return np.asarray(np.sqrt((changes**2).mean(axis=1)).max(axis=0))
 
 
 def _roots(describer: Describer, alloys: Alloys) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Which mechanism a new alloy follows. It has no target value, so its descriptors must tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -59,13 +59,23 @@ class AlloyMap:
     regions: Regions
     X: np.ndarray
     present: np.ndarray  # row × element
+    rates: np.ndarray  # how much each column of X counts
 
     def distances(self, X: np.ndarray, present: np.ndarray) -> np.ndarray:
         """The map's own blend, with descriptors in place of the eRSM similarity."""
-        apart = np.sqrt(squared_distances(X, self.X) / (2 * self.X.var(axis=0).sum()))
+        known = self.X * self.rates
+        apart = np.sqrt(squared_distances(X * self.rates, known) / (2 * known.var(axis=0).sum()))
         if not self.present.any():
             return np.asarray(apart)
         return (1 - DEFAULT_BLEND) * apart + DEFAULT_BLEND * (1 - jaccard(present, self.present))
+
+    def tuned(self, groups: np.ndarray, blocks: np.ndarray, seed: int) -> "AlloyMap":
+        """With most weight on the columns that tell the regions apart."""
+        inside = self.regions.probabilities(self.points).T[1:]
+        targets = [(own - own.mean()) / own.std() for own in inside if own.std() > 0]
+        kernels = [fit_matern(self.X, own, groups, blocks, True, seed) for own in targets]
+        rates = np.linalg.norm([kernel.rates for kernel in kernels], axis=0)
+        return replace(self, rates=rates) if kernels else self
 
     def weights(self, X: np.ndarray, present: np.ndarray) -> np.ndarray:
         """The paper's gate: the regions' probabilities at the alloy's place."""

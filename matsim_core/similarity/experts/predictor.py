@@ -123,10 +123,11 @@ def fit_steps(
                 present = features.present(training.alloys)
                 points = similarity_map(comparison, present)
                 regions = fit_regions(points, [labels.max() + 1], seed)
-                alloy_map = AlloyMap(points, regions, X, present)
+                alloy_map = AlloyMap(points, regions, X, present, np.ones(X.shape[1]))
         gate = None
         if form == "paper" and alloy_map:
             mechanisms, expert_of, alloy_map = _by_region(alloy_map, y)
+            alloy_map = alloy_map.tuned(groups, features.blocks, seed)
             weights = alloy_map.left_out_weights(groups)
         else:
             mechanisms, expert_of = _by_group(labels, groups)

@@ -19,7 +19,7 @@ from matsim_core.alloys.table import Table
 from matsim_core.common.limits import MAX_CATEGORIES, MAX_SIMILARITY_ROWS
 from matsim_core.common.words import listed
 from matsim_core.ui import workspace
-from matsim_core.ui.widgets import literal
+from matsim_core.ui.text import literal
 from matsim_core.ui.workspace import control
 
 SETS = {

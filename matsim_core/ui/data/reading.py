@@ -12,7 +12,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.words import listed
 from matsim_core.tables.numbers import AmbiguousNumberError
 from matsim_core.ui import workspace
-from matsim_core.ui.widgets import literal
+from matsim_core.ui.text import literal
 
 _KINDS = {
     "formula": "One formula column",

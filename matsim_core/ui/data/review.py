@@ -13,7 +13,8 @@ from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import selection, workspace
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.page import link
-from matsim_core.ui.widgets import chart, csv_button, label_figures, lazy_tabs, literal, row_table
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import chart, csv_button, label_figures, lazy_tabs, row_table
 
 
 def overview(table: Table, dataset: Dataset) -> None:

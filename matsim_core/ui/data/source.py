@@ -6,7 +6,7 @@ from matsim_core.examples.catalogue import EXAMPLES
 from matsim_core.ui import workspace
 from matsim_core.ui.loading import attempt, pick_example, show_failure
 from matsim_core.ui.page import PAGES
-from matsim_core.ui.widgets import errors_shown, literal
+from matsim_core.ui.text import errors_shown, literal
 
 
 def open_example(key: str, page: str) -> None:
@@ -51,7 +51,11 @@ def _uploaded() -> None:
 
 
 def _pasted() -> None:
-    attempt(lambda: workspace.load_file(st.session_state["pasted"].encode(), "Pasted table"))
+    attempt(
+        lambda: workspace.load_file(
+            st.session_state["pasted"].encode(), "Pasted table", pasted=True
+        )
+    )
 
 
 def _sheet_picker() -> None:

@@ -9,6 +9,7 @@ from matsim_core.relevance.masks import mask_of, members
 from matsim_core.relevance.ranking import Question
 from matsim_core.relevance.summary import model_table, r2_text
 from matsim_core.relevance.validation import Nested
+from matsim_core.ui import settings
 from matsim_core.ui.descriptors.model import model_view
 from matsim_core.ui.descriptors.stages import Shown, refined
 from matsim_core.ui.widgets import chart, kept
@@ -54,7 +55,7 @@ def view(shown: Shown, nested: Nested | None, key: str) -> None:
 
 def _costs(labels: list[str], key: str) -> tuple[float, ...]:
     """An editor forgets its changes when its tab closes, so they are kept beside it."""
-    costs: list[float] = st.session_state.setdefault(f"costs {key}", [1.0] * len(labels))
+    costs: list[float] = settings.remembered(f"costs {key}", [1.0] * len(labels))
     editor = f"cost editor {key}"
     if editor not in st.session_state:
         st.session_state[f"first costs {key}"] = list(costs)

@@ -7,16 +7,18 @@ from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted, number
 from matsim_core.figures.samples import sample_figure
+from matsim_core.project.report import Block
 from matsim_core.relevance.problem import Problem
 from matsim_core.relevance.ranking import Question
 from matsim_core.relevance.scoring import Grid, subset_cost
 from matsim_core.relevance.summary import r2_text
 from matsim_core.relevance.validation import Nested, checked_rows, fit_subset
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import selection
+from matsim_core.ui import recording, selection
 from matsim_core.ui.descriptors.stages import Shown
 from matsim_core.ui.loading import soon
-from matsim_core.ui.widgets import chart, literal, placeholder
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import chart, placeholder
 
 _HEIGHT = 340
 
@@ -29,7 +31,13 @@ def left_out(name: str, shown: Shown, mask: int) -> tuple[Problem, Grid, Parity]
         return problem, model.setting, model.left_out()
 
     key = digest("left out", shown.key, mask)
-    return soon(f"model {name}", key, compute, subset_cost(len(problem.y), grid))
+    return soon(
+        f"model {name}",
+        key,
+        compute,
+        subset_cost(len(problem.y), grid),
+        tuple[Problem, Grid, Parity],
+    )
 
 
 def model_view(name: str, shown: Shown, nested: Nested | None, choice: Question | int) -> None:
@@ -58,13 +66,15 @@ def model_view(name: str, shown: Shown, nested: Nested | None, choice: Question 
     )
     honest.metric(
         "Nested R²",
-        _nested_score(name, shown, nested, choice),
+        score := _nested_score(name, shown, nested, choice),
         help="Quote this one. The choice of subset and setting is made again without each fold of "
         "rows, and then tested on it."
         if isinstance(choice, Question)
         else "The kernel setting is chosen without each fold of rows, and then tested on it. If "
         "you picked the subset for its score, this is still optimistic.",
     )
+    text = f"Model with {'; '.join(problem.named(mask))}: leave-one-out R² {r2_text(parity.r2)}"
+    recording.add(f"model {name}", Block(f"{text}, which is optimistic; nested R² {score}."))
     observed = problem.y.rename(f"Observed {problem.y.name}")
     predicted = pd.Series(parity.predicted, observed.index, name=f"Predicted {problem.y.name}")
     sentence = (
@@ -97,4 +107,4 @@ def _nested_score(name: str, shown: Shown, nested: Nested | None, choice: Questi
     first = nested.searches[0]
     cost = len(nested.searches) * subset_cost(len(first.problem.y), first.plan.grid)
     cost += isinstance(choice, Question) and not first.exhaustive
-    return soon(f"nested {name}", digest("nested", shown.key, choice), compute, cost) or "…"
+    return soon(f"nested {name}", digest("nested", shown.key, choice), compute, cost, str) or "…"

@@ -6,14 +6,16 @@ import streamlit as st
 
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.limits import MAX_EXHAUSTIVE_DESCRIPTORS, MAX_SEARCH_ROWS
+from matsim_core.common.records import from_record, to_record
 from matsim_core.common.words import duration
 from matsim_core.relevance.plan import SAMPLE_SIZES, USUAL_EXHAUSTIVE, Plan, guided_for
 from matsim_core.relevance.saved import ENDING, SavedSearch, write_search
 from matsim_core.relevance.scoring import Grid
 from matsim_core.relevance.summary import plan_text
-from matsim_core.ui import jobs
+from matsim_core.ui import jobs, settings
 from matsim_core.ui.descriptors.source import Source, result_uploader
-from matsim_core.ui.widgets import errors_shown, kept, literal
+from matsim_core.ui.text import errors_shown, literal
+from matsim_core.ui.widgets import kept
 
 LONG = "long subset search"
 _GAMMAS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
@@ -24,12 +26,13 @@ _EFFORTS = {"Guided, short": 60, "Guided, long": 600, "Guided, very long": 6_000
 
 
 def started(source: Source) -> Plan | None:
-    plan: Plan | None = st.session_state.get(f"plan {source.key}")
-    return plan
+    """A link leaves it out: a click on one should start no long work."""
+    record = settings.remembered(f"plan {source.key}", None, linked=False)
+    return from_record(Plan, record, {}) if record else None
 
 
 def _start(source: Source, plan: Plan | None) -> None:
-    st.session_state[f"plan {source.key}"] = plan
+    settings.remember(f"plan {source.key}", to_record(plan)[0], linked=False)
     st.session_state["search options"] = False
     jobs.forget(LONG)
 

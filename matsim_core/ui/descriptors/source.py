@@ -2,9 +2,8 @@
 
 import os
 from dataclasses import dataclass, replace
-from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import streamlit as st
 
@@ -16,10 +15,12 @@ from matsim_core.common.records import digest
 from matsim_core.common.words import counted
 from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
 from matsim_core.examples.origin import Origin
+from matsim_core.project.account import Account
+from matsim_core.project.alloy_accounts import search_account
 from matsim_core.relevance.problem import Problem, table_problem
-from matsim_core.relevance.saved import SavedSearch, read_search
+from matsim_core.relevance.saved import ENDING, SavedSearch, read_search
 from matsim_core.relevance.search import Search
-from matsim_core.ui import selection, workspace
+from matsim_core.ui import selection, settings, workspace
 from matsim_core.ui.cache import cached
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.loading import attempt
@@ -28,6 +29,7 @@ from matsim_core.ui.sidebar import data_in_use, table_in_use
 from matsim_core.ui.widgets import kept
 
 _TABLE, _EXAMPLE, _RESULT = "The Data page's table", "Simulated binaries", "The opened result"
+Opened = tuple[str, SavedSearch]  # with its key
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,17 @@ class Source:
     draft: workspace.Draft | None = None
     finished: Search | None = None
 
+    def account(self, search: Search, cut: float, linkage: str) -> Account:
+        own = search_account(search, cut, linkage, opened=self.draft is None)
+        return self.draft.account + own if self.draft else own
+
 
 def choose_source() -> Source:
     current, opened = workspace.active(), _opened()
     # The opening table hides two mechanisms, which no subset of descriptors explains.
     untouched = current.example is EXAMPLES[DEFAULT_EXAMPLE]
     kinds = [_TABLE, _EXAMPLE, *[_RESULT] * (opened is not None)]
-    fresh = opened and st.session_state.get("search opened on", 1) == current.token
+    fresh = opened and settings.remembered("search opened on", None, linked=False) == current.token
     kind = st.selectbox(
         "Data",
         kinds,
@@ -88,38 +94,39 @@ def _recipes(current: workspace.Draft) -> dict[str, Recipe]:
     return recipes
 
 
-def _finished(saved: SavedSearch, name: str, key: str) -> Source:
+def _open(file: IO[bytes], name: str, *, limited: bool) -> None:
+    saved = read_search(file, name, limited=limited)
     if saved.search is None:
         raise MatsimError(f"{quoted(name)} has no scores yet. Run matsim search on it first.")
-    origin = Origin(saved.credit, saved.simulated)
-    return Source(saved.title, origin, saved.problem, key, finished=saved.search)
+    key = digest("opened", saved)
+    st.session_state["opened search"] = cached(key, lambda: (key, saved))
+    settings.remember("search opened on", workspace.active().token, linked=False)
 
 
 def _opened() -> Source | None:
-    if "opened search" not in st.session_state and OPENED in os.environ:
-        st.session_state["opened search"] = None
-        attempt(lambda: _open_named(Path(os.environ[OPENED])))
-    opened: Source | None = st.session_state.get("opened search")
-    return opened
-
-
-def _open_named(path: Path) -> None:
-    def read() -> Source:
+    def open_named() -> None:
         with path.open("rb") as file:
-            return _finished(read_search(file, path.name, limited=False), path.name, key)
+            _open(file, path.name, limited=False)
 
-    key = digest("opened", str(path))
-    st.session_state["opened search"] = cached(key, read)
+    path = Path(os.environ.get(OPENED, ""))
+    if path.suffix.lower() == ENDING and not st.session_state.get("named search read"):
+        st.session_state["named search read"] = True
+        attempt(open_named)
+    if "opened search" not in st.session_state:
+        return None
+    key, saved = st.session_state["opened search"]
+    return Source(
+        saved.title,
+        Origin(saved.credit, saved.simulated),
+        saved.problem,
+        key,
+        finished=saved.search,
+    )
 
 
 def _uploaded() -> None:
-    def load() -> None:
-        saved = read_search(BytesIO(file.getvalue()), file.name)
-        st.session_state["opened search"] = _finished(saved, file.name, digest(saved))
-        st.session_state["search opened on"] = workspace.active().token
-
     if file := st.session_state["search file"]:
-        attempt(load)
+        attempt(lambda: _open(file, file.name, limited=True))
 
 
 def result_uploader() -> None:

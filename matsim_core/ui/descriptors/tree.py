@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from matsim_core.figures.relevance import relevance_figure
+from matsim_core.project.report import Block
 from matsim_core.relevance.ranking import Question
 from matsim_core.relevance.subgroups import (
     DEFAULT_CUT,
@@ -15,17 +16,19 @@ from matsim_core.relevance.subgroups import (
 )
 from matsim_core.relevance.summary import node_text, relevance_table, subset_text
 from matsim_core.relevance.validation import Nested
+from matsim_core.ui import recording, settings
 from matsim_core.ui.descriptors.model import model_view
 from matsim_core.ui.descriptors.source import Source
 from matsim_core.ui.descriptors.stages import Shown
-from matsim_core.ui.widgets import chart, kept, literal
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import chart, kept
 
 _MOST_PIXELS = 1_120
 _SCROLLED_PIXELS = 640
 
 
-def choose_tree(source: Source) -> tuple[list[Node], float, str]:
-    """The tree, its cut, and the key of the control that picks a node."""
+def choose_tree(source: Source) -> tuple[list[Node], float, str, str]:
+    """The tree, its cut, its linkage, and the key of the control that picks a node."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cut = st.slider(
             "Cut: descriptors closer than this form a group",
@@ -43,7 +46,12 @@ def choose_tree(source: Source) -> tuple[list[Node], float, str]:
             width=130,
             **kept("descriptor linkage"),
         )
-    return descriptor_tree(source.problem, cut, linkage), cut, f"node {source.key} {linkage}"
+    return (
+        descriptor_tree(source.problem, cut, linkage),
+        cut,
+        linkage,
+        settings.use(f"node {source.key} {linkage}"),
+    )
 
 
 def new_questions(source: Source, tree: list[Node], key: str) -> list[Question]:
@@ -92,7 +100,8 @@ def node_view(shown: Shown, nested: Nested | None, relevances: list[Relevance], 
     question = Question()
     if row is not None:
         own = relevances[row]
-        st.info(literal(node_text(shown.search, own)))
+        st.info(literal(text := node_text(shown.search, own)))
+        recording.add("node", Block(text))
         sides = {"Best with it": own.node.weak, "Best without it": own.node.strong}
         side = st.segmented_control(
             "Model",

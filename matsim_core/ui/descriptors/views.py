@@ -8,15 +8,18 @@ import streamlit as st
 from matsim_core.common.words import counted, listed, number, percent
 from matsim_core.figures.relevance import correlation_figure
 from matsim_core.figures.subsets import density_figure, indicator_figure, trade_off_figure
+from matsim_core.project.report import Block
 from matsim_core.relevance.masks import mask_of, members
 from matsim_core.relevance.problem import Problem, correlations
 from matsim_core.relevance.ranking import Question
 from matsim_core.relevance.subgroups import Node
 from matsim_core.relevance.summary import SAME_SCORE, model_table, r2_text, residual_table
 from matsim_core.relevance.validation import Nested
+from matsim_core.ui import recording
 from matsim_core.ui.descriptors.model import left_out, model_view
 from matsim_core.ui.descriptors.stages import Shown
-from matsim_core.ui.widgets import chart, csv_button, kept, literal, placeholder, rounded, row_table
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import chart, csv_button, kept, placeholder, rounded, row_table
 
 _TOP = 50
 _MOST_SIZES = 30
@@ -59,6 +62,7 @@ def by_size(shown: Shown, nested: Nested | None, key: str) -> None:
             on_select=clicked,
             lasso=False,
         )
+    recording.add("sizes", Block("The best subset of each size.", table=table))
     scores = {"Leave-one-out R²": st.column_config.NumberColumn(format="%.4f")}
     st.dataframe(table, hide_index=True, column_config=scores)
 

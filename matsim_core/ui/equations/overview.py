@@ -6,12 +6,14 @@ import streamlit as st
 from matsim_core.common.words import counted, listed, number
 from matsim_core.figures.equations import descriptor_bars, generation_figure
 from matsim_core.figures.samples import sample_figure
-from matsim_core.hde.export import to_latex
+from matsim_core.hde.export import to_latex, to_python
+from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import selection
+from matsim_core.ui import recording, selection
 from matsim_core.ui.equations.stages import Run
 from matsim_core.ui.equations.steering import steer
-from matsim_core.ui.widgets import chart, kept, literal
+from matsim_core.ui.text import finding
+from matsim_core.ui.widgets import chart, kept
 
 _CLOSE = 0.99
 _RIVALS = 10
@@ -41,8 +43,10 @@ def equation(run: Run, generation: int, others: pd.DataFrame | None) -> None:
                 [f"{name} {number(v)}" for name, v in others["R²"].items()]
             )
         text += ". It predicts little: don't read much into its terms." if r2 < 0.2 else "."
-    st.markdown(f"**{literal(text)}**")
+    finding(text)
     st.latex(to_latex(run.equation(generation), str(problem.y.name), problem.factors, digits=3))
+    code = to_python(run.equation(generation), problem.factors)
+    recording.add("equation", Block(f"The equation for {problem.y.name}:", code=code))
 
 
 def against_observed(run: Run, generation: int, residuals: bool) -> None:

@@ -4,13 +4,18 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from matsim_core.alloys.moments import TEMPLATE, SiteTable, read_sites
+from matsim_core.alloys.moments import TEMPLATE, read_sites
+from matsim_core.alloys.rows import Describer
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted
-from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
+from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES, example_sites
 from matsim_core.examples.origin import SIMULATED, Origin
 from matsim_core.examples.simulated import heusler_sites
+from matsim_core.hde.equation import Equation
 from matsim_core.hde.problem import Problem, site_problem, site_targets, table_problem
+from matsim_core.project.account import Account
+from matsim_core.project.alloy_accounts import site_problem_account, table_problem_account
+from matsim_core.project.table import Sites
 from matsim_core.tables.layout import read_cells
 from matsim_core.ui import selection, workspace
 from matsim_core.ui.cache import cached
@@ -18,20 +23,20 @@ from matsim_core.ui.loading import attempt, show_failure
 from matsim_core.ui.page import link
 from matsim_core.ui.sidebar import data_in_use, table_in_use
 from matsim_core.ui.widgets import csv_button, kept
+from matsim_core.whatif.rivals import Rival
 
 _TABLE, _SITES = "The Data page's table", "Sites and moments"
 
 
 @dataclass(frozen=True)
-class _Sites:
-    title: str
-    table: SiteTable
+class Source:
+    problem: Problem
     key: str
-    origin: Origin
+    account: Account
+    draft: workspace.Draft | None = None
 
 
-def choose_problem() -> tuple[Problem, str, workspace.Draft | None]:
-    """The problem, its key, and the Data page's table if it is from there."""
+def choose_problem() -> Source:
     current = workspace.active()
     # The opening table hides two mechanisms, which no one equation fits.
     start = _SITES if current.example is EXAMPLES[DEFAULT_EXAMPLE] else _TABLE
@@ -39,7 +44,7 @@ def choose_problem() -> tuple[Problem, str, workspace.Draft | None]:
         "Data", [_TABLE, _SITES], int(start == _SITES), width=210, **kept(f"fit {current.token}")
     )
     if kind == _SITES:
-        return *_from_sites(), None
+        return _from_sites()
     table_in_use()
     dataset = current.dataset
     products = dataset.has_composition and st.selectbox(
@@ -53,31 +58,32 @@ def choose_problem() -> tuple[Problem, str, workspace.Draft | None]:
     )
     link("Data", "Change the target")
     key = digest("problem", current.key, products)
-    return cached(key, lambda: table_problem(dataset, products)), key, current
+    problem = cached(key, lambda: table_problem(dataset, products))
+    return Source(problem, key, current.account + table_problem_account(products), current)
 
 
-def _read(content: bytes, name: str, origin: Origin) -> _Sites:
+def _read(content: bytes, name: str) -> Sites:
     table = read_sites(read_cells(content, name))
     table.amplitudes()  # a table without any is refused now, while the old one is still there
-    return _Sites(name, table, digest(table), origin)
+    return Sites(name, table, digest(table), Origin())
 
 
-def _example() -> _Sites:
-    return _read(heusler_sites().to_csv(index=False).encode(), "Simulated Heuslers", SIMULATED)
+def _example() -> Sites:
+    return Sites("Simulated Heuslers", table := example_sites(), digest(table), SIMULATED)
 
 
 def _uploaded() -> None:
     def load() -> None:
-        st.session_state["sites"] = _read(file.getvalue(), file.name, Origin())
+        st.session_state["sites"] = _read(file.getvalue(), file.name)
         selection.select()
 
     if file := st.session_state["site file"]:
         attempt(load)
 
 
-def _from_sites() -> tuple[Problem, str]:
+def _from_sites() -> Source:
     selection.use("compounds")
-    sites: _Sites = st.session_state.get("sites") or cached("example sites", _example)
+    sites: Sites = st.session_state.get("sites") or cached("example sites", _example)
     targets = list(site_targets(sites.table, 0))
     target = st.selectbox("Target", targets, width=210, **kept(f"target {sites.key}"))
     possible = target in sites.table.properties
@@ -108,4 +114,12 @@ def _from_sites() -> tuple[Problem, str]:
         csv_button("The empty template", "site-template", lambda: TEMPLATE)
         csv_button("The simulated example", "simulated-sites", heusler_sites)
     show_failure()
-    return problem, digest("problem", sites.key, target, threshold, amplitudes)
+    account = site_problem_account(not sites.origin.simulated, target, threshold, amplitudes)
+    return Source(problem, digest("problem", sites.key, target, threshold, amplitudes), account)
+
+
+def offer_equation(source: Source, equation: Equation) -> None:
+    if source.draft:
+        describer = Describer.for_dataset(source.draft.dataset)
+        rival = Rival("The equation", describer, equation, source.problem.factors)
+        workspace.offer(source.draft, cached(digest("rival", source.key, equation), lambda: rival))

@@ -73,7 +73,7 @@ def search(slot: str, problem: Problem, key: str, plan: Plan) -> jobs.Status[Run
             raise MatsimError("No descriptor varies enough to fit. Add one that does.")
         yield 1.0, Run(problem, tuple(found), cross_validate(problem.X, y, problem.groups, plan))
 
-    return jobs.run(slot, digest("equations", key, plan), work, scope=key)
+    return jobs.run(slot, digest("equations", key, plan), work, scope=key, kind=Run)
 
 
 def others(run: Run, key: str) -> pd.DataFrame | None:
@@ -100,4 +100,4 @@ def others(run: Run, key: str) -> pd.DataFrame | None:
         return score_table(parities, problem)
 
     own = digest("yardsticks", key)
-    return jobs.run("yardsticks", own, jobs.once(compute), scope=own).value
+    return jobs.run("yardsticks", own, jobs.once(compute), scope=own, kind=pd.DataFrame).value

@@ -5,13 +5,14 @@ import streamlit as st
 
 from matsim_core.hde.problem import Problem
 from matsim_core.hde.search import Name, Plan
+from matsim_core.ui import settings
 from matsim_core.ui.equations.stages import Run
-from matsim_core.ui.widgets import kept, literal
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import kept
 
 
 def _forced(key: str) -> dict[int, Name]:
-    forced: dict[int, Name] = st.session_state.setdefault(f"forced {key}", {})
-    return forced
+    return dict(settings.remembered(f"forced {key}", []))
 
 
 def choose_plan(problem: Problem, key: str) -> Plan:
@@ -37,7 +38,7 @@ def steer(run: Run, key: str, generation: int) -> None:
 
     def force(name: Name) -> None:
         earlier = {g: own for g, own in forced.items() if g < generation}
-        st.session_state[f"forced {key}"] = earlier | {generation: name}
+        settings.remember(f"forced {key}", [*earlier.items(), (generation, name)])
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if rivals:
@@ -53,7 +54,12 @@ def steer(run: Run, key: str, generation: int) -> None:
             on_change=lambda: force(st.session_state[box]),
         )
         if forced:
-            st.button("Undo my choices", on_click=forced.clear, type="tertiary")
+            st.button(
+                "Undo my choices",
+                on_click=settings.remember,
+                args=(f"forced {key}", []),
+                type="tertiary",
+            )
     if forced:
         listing = "; ".join(f"generation {g}: {name}" for g, name in sorted(forced.items()))
         st.caption(

@@ -15,7 +15,8 @@ from matsim_core.ui import selection
 from matsim_core.ui.equations import stages
 from matsim_core.ui.equations.stages import Run
 from matsim_core.ui.loading import awaited
-from matsim_core.ui.widgets import chart, csv_button, kept, literal
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import chart, csv_button, kept
 
 
 def surfaces(run: Run, key: str, generation: int) -> None:
@@ -28,7 +29,7 @@ def surfaces(run: Run, key: str, generation: int) -> None:
         options,
         options[:2],
         max_selections=3,
-        key=f"axes {key} {options[:2]}",
+        **kept(f"axes {key} {options[:2]}"),
     )
     if len(axes) < 2:
         st.info("Pick two or three descriptors.")

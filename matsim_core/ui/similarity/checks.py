@@ -17,14 +17,20 @@ from matsim_core.figures.elements import element_share_figure, pair_pie_figure
 from matsim_core.figures.parity import hold_out_figure, parity_grid_figure
 from matsim_core.figures.scatter import group_scatter
 from matsim_core.similarity import summary
-from matsim_core.similarity.checks import FOLDS, hold_out_element, parity_grid
+from matsim_core.similarity.checks import (
+    FOLDS,
+    ElementHoldOut,
+    ParityGrid,
+    hold_out_element,
+    parity_grid,
+)
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import selection
 from matsim_core.ui.loading import in_background
 from matsim_core.ui.similarity import groups
 from matsim_core.ui.similarity.controls import choose_shade
-from matsim_core.ui.widgets import chart, lazy_tabs
+from matsim_core.ui.widgets import chart, kept, lazy_tabs
 
 _MAX_PIE_ELEMENTS = 20
 
@@ -59,7 +65,9 @@ def _parity_rows(dataset: Dataset, parities: dict[str, Parity]) -> pd.DataFrame:
 
 def _parity_grid(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
     key = digest("parity grid", data_key, grouping.labels)
-    grid = in_background("parity grid", key, lambda: parity_grid(dataset, grouping), scope=data_key)
+    grid = in_background(
+        "parity grid", key, lambda: parity_grid(dataset, grouping), scope=data_key, kind=ParityGrid
+    )
     if grid is None:
         return
     real = [i for i, label in enumerate(grid.labels) if label >= 0]
@@ -109,7 +117,7 @@ def _trends(dataset: Dataset, data_key: str, grouping: Grouping) -> None:
     index = list(variables).index(summary.telling_variable(dataset, grouping))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
-            "Target against", list(variables), index, key=f"trend {data_key}", width=420
+            "Target against", list(variables), index, width=420, **kept(f"trend {data_key}")
         )
         shade = choose_shade(dataset, "trend")
     _scatter(dataset, grouping, variables[name], _target(dataset), "trend", shade=shade)
@@ -120,10 +128,12 @@ def _two_properties(dataset: Dataset, data_key: str, grouping: Grouping) -> None
     measured = measured[[name for name in measured if not is_label(measured[name])]]
     columns = side_by_side(_target(dataset), measured, summary.plot_variables(dataset))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        across = st.selectbox("Across", list(columns), 1, key=f"across {data_key}", width=250)
-        up = st.selectbox("Up", list(columns), 0, key=f"up {data_key}", width=250)
+        across = st.selectbox("Across", list(columns), 1, width=250, **kept(f"across {data_key}"))
+        up = st.selectbox("Up", list(columns), 0, width=250, **kept(f"up {data_key}"))
         shade = choose_shade(dataset, "two properties")
-        hide_zeros = st.toggle("Hide zeros", help="Leaves out rows where either value is 0.")
+        hide_zeros = st.toggle(
+            "Hide zeros", help="Leaves out rows where either value is 0.", **kept("hide zeros")
+        )
     x, y = (columns[name].mask(hide_zeros & (columns[name] == 0)) for name in (across, up))
     _scatter(dataset, grouping, x, y, "two-properties", shade=shade, marginals=True)
 
@@ -171,9 +181,11 @@ def _hold_out(dataset: Dataset, data_key: str) -> None:
         st.info("Every alloy holds the same elements, so none can be held out.")
         return
     index = int((share[elements] - 0.3).abs().argmin())
-    element = st.selectbox("Element", elements, index, key=f"hold out {data_key}", width=200)
+    element = st.selectbox("Element", elements, index, width=200, **kept(f"hold out {data_key}"))
     key = digest("hold out", data_key, element)
-    result = in_background("hold out", key, lambda: hold_out_element(dataset, element))
+    result = in_background(
+        "hold out", key, lambda: hold_out_element(dataset, element), kind=ElementHoldOut
+    )
     if result is None:
         return
     unseen, seen = (quantity(parity.mae, dataset.unit) for parity in (result.unseen, result.seen))

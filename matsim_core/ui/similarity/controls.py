@@ -7,6 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
+from matsim_core.project.account import Account
+from matsim_core.project.alloy_accounts import similarity_account
 from matsim_core.similarity.evidence import DEFAULT_ALPHA, DEFAULT_WEIGHT, Rule
 from matsim_core.similarity.hyperparameters import MAX_COMPONENTS
 from matsim_core.similarity.mapping import DEFAULT_BLEND
@@ -26,6 +28,12 @@ class Settings:
     rule: Rule
     blend: float
     regions: int | None
+
+    def account(self, rule: Rule, draws: int) -> Account:
+        """With the rule and the draws of the result in view, which may lag behind the controls."""
+        return similarity_account(
+            rule, self.source, self.ratio, draws, self.n_components, self.seed, self.blend
+        )
 
 
 def _alpha_moved() -> None:

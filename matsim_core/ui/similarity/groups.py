@@ -8,12 +8,14 @@ from matsim_core.alloys.dataset import Dataset
 from matsim_core.common.words import counted, quantity
 from matsim_core.figures.pair import pair_figure
 from matsim_core.figures.style import colour
+from matsim_core.project.report import Block
 from matsim_core.similarity.evidence import Rule
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.similarity.summary import describe_group, group_table, members, noun, pair_evidence
-from matsim_core.ui import selection
+from matsim_core.ui import recording, selection
 from matsim_core.ui.similarity.stages import Analysis
-from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import chart, csv_button, row_table
 
 _CARDS_IN_A_ROW = 4
 
@@ -42,6 +44,7 @@ def cards(dataset: Dataset, grouping: Grouping) -> None:
                 if label >= 0:
                     text += f"; fitted to ±{quantity(grouping.width[label], dataset.unit, 2)}"
                 st.markdown(literal(text))
+                recording.add(f"card {label}", Block(f"{label_name(label)}, {size}: {text}."))
 
 
 def table(dataset: Dataset, grouping: Grouping) -> None:

@@ -16,9 +16,11 @@ from matsim_core.similarity.mapping import neighbours_agree
 from matsim_core.similarity.ordering import Window, window_masses
 from matsim_core.similarity.summary import contrast_sentence, group_table, noun
 from matsim_core.ui import jobs, selection
+from matsim_core.ui.settings import remember, remembered
 from matsim_core.ui.similarity.controls import HEATMAP, choose_shade
 from matsim_core.ui.similarity.stages import Analysis, Layout, restart_map
-from matsim_core.ui.widgets import chart, kept, placeholder, show_error
+from matsim_core.ui.text import show_error
+from matsim_core.ui.widgets import chart, kept, placeholder
 
 _MASSES = ("Similar", "Dissimilar", "Unknown")
 # About the heatmap's width in pixels on a laptop.
@@ -28,13 +30,16 @@ _MOVING_RESOLUTION = 500
 def heatmap(dataset: Dataset, data_key: str, analysis: Analysis, rule: Rule) -> None:
     """Drawn for `rule` at once, in the order of the last analysis; a new order follows."""
     whole = Window((0, len(dataset.y)), (0, len(dataset.y)))
-    window: Window = st.session_state.get("zoom", {}).get(data_key, whole)
+    zoom = remembered(f"zoom {data_key}", None)
+    window = Window(tuple(zoom[0]), tuple(zoom[1])) if zoom else whole
     with st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
         look: Any = {"required": True, "label_visibility": "collapsed"}
         mass = st.segmented_control("Mass", _MASSES, default="Similar", **look, **kept("mass"))
         st.toggle("Drag to zoom", help="When this is off, a click picks a pair.", key="drag")
         if window != whole:
-            st.button("Show all", on_click=st.session_state.pop, args=("zoom",), type="tertiary")
+            st.button(
+                "Show all", on_click=remember, args=(f"zoom {data_key}", None), type="tertiary"
+            )
     st.session_state[HEATMAP] = True
     _matrix(dataset, data_key, analysis, rule, window, str(mass))
 
@@ -76,7 +81,8 @@ def _matrix(
         if boxes := [box for box in event["box"] if box["yref"] == "y"]:
             ends = (np.clip(np.sort(boxes[0][axis]).round(), 0, len(order) - 1) for axis in "yx")
             spans = [(int(low), int(high) + 1) for low, high in ends]
-            st.session_state.update(zoom={data_key: Window(spans[0], spans[1])}, drag=False)
+            remember(f"zoom {data_key}", spans)
+            st.session_state["drag"] = False
             selection.select(dataset.ids[np.r_[order[slice(*spans[0])], order[slice(*spans[1])]]])
         else:
             selection.from_points(event)

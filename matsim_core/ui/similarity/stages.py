@@ -5,7 +5,6 @@ import uuid
 from dataclasses import dataclass
 
 import numpy as np
-import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.common.embedding import Regions, fit_regions
@@ -19,6 +18,7 @@ from matsim_core.similarity.settling import Settling, settling
 from matsim_core.similarity.sources import SourceFitter, Sources, check_settings
 from matsim_core.ui import jobs
 from matsim_core.ui.cache import cached
+from matsim_core.ui.settings import remember, remembered
 from matsim_core.ui.similarity.controls import Settings
 
 _FIRST_PICTURE = 16
@@ -82,7 +82,7 @@ def draw(dataset: Dataset, data_key: str, settings: Settings) -> jobs.Status[Dra
                 yield done / wanted, None
         yield 1.0, Drawn(digest(series, wanted), Sources.join(parts))
 
-    return jobs.run("draws", digest(series, wanted), work, scope=series)
+    return jobs.run("draws", digest(series, wanted), work, scope=series, kind=Drawn)
 
 
 def _comparison(drawn: Drawn, rule: Rule) -> Comparison:
@@ -103,14 +103,14 @@ def analyse(drawn: Drawn | None, data_key: str, rule: Rule) -> jobs.Status[Analy
     if drawn is None:
         return jobs.last("groups", scope=data_key)
     key, work = digest("analysis", drawn.key, rule), jobs.once(lambda: _analysis(drawn, rule))
-    return jobs.run("groups", key, work, scope=data_key, finish_first=True)
+    return jobs.run("groups", key, work, scope=data_key, finish_first=True, kind=Analysis)
 
 
 def lay_out(
     dataset: Dataset, data_key: str, analysis: Analysis, settings: Settings
 ) -> jobs.Status[Layout]:
     """Each map starts from the last. So it depends on the visitor's path, and is not shared."""
-    visitor = st.session_state.setdefault("map series", uuid.uuid4().hex)
+    visitor = remembered("map series", uuid.uuid4().hex, linked=False)
     key = digest("map", visitor, analysis.key, settings.blend, settings.regions)
 
     def work(earlier: Layout | None) -> Steps[Layout]:
@@ -121,9 +121,9 @@ def lay_out(
         counts = [settings.regions] if settings.regions else [groups, groups + 1]
         yield 1.0, Layout(points, fit_regions(points, counts))
 
-    return jobs.run("map", key, work, scope=data_key, finish_first=True, keep=False)
+    return jobs.run("map", key, work, scope=data_key, finish_first=True, keep=False, kind=Layout)
 
 
 def restart_map() -> None:
     jobs.forget("map")
-    del st.session_state["map series"]
+    remember("map series", uuid.uuid4().hex, linked=False)

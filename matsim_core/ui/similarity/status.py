@@ -8,7 +8,7 @@ from matsim_core.similarity.summary import headline
 from matsim_core.ui import jobs
 from matsim_core.ui.similarity.controls import Settings
 from matsim_core.ui.similarity.stages import Analysis, Drawn
-from matsim_core.ui.widgets import literal, show_error
+from matsim_core.ui.text import finding, show_error
 
 
 def status_line(
@@ -23,7 +23,8 @@ def status_line(
         text = headline(dataset, analysis.grouping)
         if settings.source == "gp":
             text += " One GP cannot tell mechanisms apart."
-        found.markdown(f"**{literal(text)}**")
+        with found:
+            finding(text)
     else:
         found.markdown("Fitting the first functions…")
     with work.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):

@@ -12,8 +12,8 @@ from matsim_core.alloys.rows import Alloys
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.words import number
 from matsim_core.similarity.experts.features import Training
-from matsim_core.ui import workspace
-from matsim_core.ui.widgets import literal, show_error
+from matsim_core.ui import settings, workspace
+from matsim_core.ui.text import literal, show_error
 from matsim_core.ui.workspace import control
 from matsim_core.whatif.sweeps import with_share
 
@@ -28,12 +28,10 @@ def _start(known: Training) -> Alloys:
 
 def _state(known: Training) -> dict[str, Any]:
     """`percent` is the last good composition, and `text` what the box shows."""
-    key = f"what-if alloy {workspace.active().token}"
-    if key not in st.session_state:
+    state: dict[str, Any] = settings.remembered(f"what-if alloy {workspace.active().token}", {})
+    if not state:
         fractions = _start(known).fractions.iloc[0]
-        st.session_state[key] = {}
-        _set(st.session_state[key], fractions[fractions > 0].to_dict())
-    state: dict[str, Any] = st.session_state[key]
+        _set(state, fractions[fractions > 0].to_dict())
     return state
 
 

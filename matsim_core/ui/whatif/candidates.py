@@ -14,11 +14,12 @@ from matsim_core.common.limits import MAX_CANDIDATES
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted, listed, number
 from matsim_core.similarity.experts.features import Training
-from matsim_core.tables.layout import read_cells
+from matsim_core.tables.layout import Cells, read_cells
 from matsim_core.ui import workspace
 from matsim_core.ui.cache import cached
 from matsim_core.ui.loading import attempt, show_failure
-from matsim_core.ui.widgets import csv_button, kept, literal
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import csv_button, kept
 from matsim_core.ui.workspace import control
 from matsim_core.whatif.candidates import (
     USUAL_CANDIDATES,
@@ -28,9 +29,11 @@ from matsim_core.whatif.candidates import (
     generate,
     random_conditions,
     under,
+    under_any,
 )
 
 _USUAL_ELEMENTS = 16
+_TRACE = 0.5  # at.%: less than the finest step
 _STEPS = {
     "Equal parts": None,
     "10 at.%": 10.0,
@@ -39,6 +42,7 @@ _STEPS = {
     "1 at.%": 1.0,
     "0.5 at.%": 0.5,
 }
+Upload = tuple[str, Cells, str]  # the file's name, its cells and their key
 
 
 @dataclass(frozen=True)
@@ -64,23 +68,34 @@ def choose_candidates(known: Training, alloy: Alloys) -> Candidates | None:
             "random", lambda: (random_conditions(known.alloys, USUAL_CANDIDATES), text)
         )
     space, most = _space(known)
+    varied = bool(alloy.conditions.size) and st.toggle(
+        "Vary the conditions too",
+        len(known.alloys.fractions.round(6).drop_duplicates()) == 1,
+        help="At random within their known ranges. Otherwise they are those set above.",
+        **control("vary conditions"),
+    )
 
     def make() -> tuple[Alloys, str]:
         fractions, total = generate(space, most)
         size = f"{total:,.0f}" if total < 1e12 else number(total)
         text = f"They are a random sample of the {size} within the limits."
         text = text if total > len(fractions) else "They are all that the limits allow."
+        if varied:
+            alloys = under_any(fractions, known.alloys, most)
+            return alloys, "Their conditions are random within the known ranges."
         return under(fractions, alloy), text + " The conditions are those set above." * bool(
             alloy.conditions.size
         )
 
-    return Candidates(digest(space, most, alloy.conditions), make)
+    return Candidates(digest(space, most, varied or alloy.conditions), make)
 
 
 def _space(known: Training) -> tuple[Space, int]:
     """It starts as what the data covers."""
     percent = 100 * known.describer.fractions(known.alloys)
-    sizes, common = (percent > 0).sum(axis=1), (percent > 0).sum().nlargest(_USUAL_ELEMENTS).index
+    alloying = percent >= _TRACE
+    sizes, counts = alloying.sum(axis=1), alloying.sum()
+    common = counts[counts > 0].nlargest(_USUAL_ELEMENTS).index
     options = dict.fromkeys([*percent, *element_table().index])
     elements = st.multiselect(
         "From the elements",
@@ -95,7 +110,7 @@ def _space(known: Training) -> tuple[Space, int]:
     )
     equal = np.allclose(percent.max(axis=1), 100 / sizes)
     left, right = st.columns(2)
-    traces = percent[percent > 0].median().min() < 3
+    traces = percent[alloying].median().min() < 3
     usual_step = list(_STEPS.values()).index(None if equal else 1.0 if traces else 5.0)
     step = left.selectbox("In steps of", _STEPS, usual_step, **control("step"))
     number_screened = right.selectbox(
@@ -149,5 +164,7 @@ def _uploaded(alloy: Alloys) -> Candidates | None:
         csv_button("The rows left out", "candidates-left-out", lambda: found.left_out)
     text = f"They are from {name}."
     if found.assumed:
-        text += f" It has no column {listed(found.assumed, 'or')}, so the setting above is used."
+        st.warning(
+            literal(f"It has no column {listed(found.assumed, 'or')}. The setting above is used.")
+        )
     return Candidates(key, lambda: (found.alloys, text), found.names)

@@ -9,10 +9,12 @@ from matsim_core.common.forecast import Forecast
 from matsim_core.common.records import digest
 from matsim_core.common.words import listed, percent
 from matsim_core.figures.forecast import known_map, outcome_bins, outcome_figure, with_places
+from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import jobs, selection
+from matsim_core.ui import jobs, recording, selection
+from matsim_core.ui.text import literal
 from matsim_core.ui.whatif.alloy import choose_alloy
-from matsim_core.ui.widgets import chart, literal, rounded, row_table
+from matsim_core.ui.widgets import chart, rounded, row_table
 from matsim_core.whatif.rivals import Rival
 from matsim_core.whatif.summary import (
     Model,
@@ -20,6 +22,7 @@ from matsim_core.whatif.summary import (
     mechanism_name,
     mechanism_text,
     nearest_table,
+    prediction_text,
     rival_text,
 )
 
@@ -42,9 +45,11 @@ def _live(model: Model, rivals: list[Rival]) -> None:
     with results:
         forecast = model.predictor.predict(alloy)
         _numbers(model, forecast)
+        recording.add("prediction", Block(prediction_text(model, alloy, forecast)))
         with st.container():
             if reasons := model.predictor.coverage.reasons(alloy):
                 text = "**Outside the data: take care.** " + literal(" ".join(reasons))
+                recording.add("outside", Block(f"It lies outside the data. {' '.join(reasons)}"))
                 st.warning(text, icon=":material/explore_off:")
             others = _second_opinions(model, rivals, alloy, forecast)
         _distribution(model, forecast, others)
@@ -90,7 +95,8 @@ def _second_opinions(
         else:
             values[rival.name] = float(rival.predict(alloy, forecast.floor)[0])
     if values:
-        st.markdown(literal(rival_text(values, forecast, model.target)))
+        st.markdown(literal(text := rival_text(values, forecast, model.target)))
+        recording.add("rivals", Block(text))
     return values
 
 

@@ -12,8 +12,9 @@ from matsim_core.figures.samples import sample_figure
 from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import jobs, selection, workspace
 from matsim_core.ui.loading import awaited
+from matsim_core.ui.text import finding
 from matsim_core.ui.whatif.stages import Fitted
-from matsim_core.ui.widgets import chart, literal
+from matsim_core.ui.widgets import chart
 from matsim_core.whatif.validation import MIXTURE, Trial, cross_validation, element_hold_out
 
 
@@ -39,7 +40,7 @@ def view(fitted: Fitted) -> None:
 
 def _trial(fitted: Fitted, element: str | None, steps: Callable[[], Steps[Trial]]) -> None:
     key = digest("trial", fitted.key, element)
-    status = jobs.run("trial", key, lambda _: steps(), scope=key)
+    status = jobs.run("trial", key, lambda _: steps(), scope=key, kind=Trial)
     if (
         trial := awaited("trial", status, "Fitting everything again without the held-out rows")
     ) is None:
@@ -48,13 +49,15 @@ def _trial(fitted: Fitted, element: str | None, steps: Callable[[], Steps[Trial]
     errors = {name: parity.mae for name, parity in trial.parities.items()}
     best, mixture = min(errors, key=errors.__getitem__), trial.parities[MIXTURE]
     text = f"For alloys with {element}, never seen," if element else "For new compositions,"
-    text = text if fitted.model.predictor.training.describer.elements else "For new rows,"
+    fractions = fitted.model.predictor.training.alloys.fractions
+    several = fractions.size and len(fractions.round(6).drop_duplicates()) > 4
+    text = text if element or several else "For new rows,"
     text += f" the mixture's mean error is {quantity(mixture.mae, dataset.unit)}"
     text += ", the lowest of the three." if best == MIXTURE else f"; {best.lower()} did better."
     text += f" Its 90% intervals held {percent(trial.covered)} of the values."
     if not mixture.r2 > 0.2:
         text += " A single number predicts little here: go by the interval and the outcomes."
-    st.markdown(f"**{literal(text.replace('gaussian', 'Gaussian'))}**")
+    finding(text.replace("gaussian", "Gaussian"))
     names = fitted.model.names.iloc[mixture.rows].rename("Name")
     observed = pd.Series(mixture.observed, names.index, name=f"Observed {dataset.label}")
     values = [mixture.observed, *(parity.predicted for parity in trial.parities.values())]
@@ -71,6 +74,6 @@ def _trial(fitted: Fitted, element: str | None, steps: Callable[[], Steps[Trial]
             chart(
                 figure.update_xaxes(range=ends).update_yaxes(range=ends),
                 f"parity-{name.lower().replace(' ', '-')}",
-                f"MAE {quantity(parity.mae, dataset.unit)}, R² {number(parity.r2)}.",
+                f"{name}: MAE {quantity(parity.mae, dataset.unit)}, R² {number(parity.r2)}.",
                 side_by_side(names, observed, predicted).copy,
             )

@@ -14,13 +14,15 @@ from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
 from matsim_core.common.words import counted, percent
 from matsim_core.figures.whatif import pareto_figure, ranking_figure
+from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import jobs, workspace
+from matsim_core.ui import jobs, recording, workspace
 from matsim_core.ui.cache import cached
 from matsim_core.ui.loading import awaited
+from matsim_core.ui.text import errors_shown, literal
 from matsim_core.ui.whatif import stages
 from matsim_core.ui.whatif.candidates import Candidates, choose_candidates
-from matsim_core.ui.widgets import chart, csv_button, errors_shown, kept, literal, rounded
+from matsim_core.ui.widgets import chart, csv_button, kept, rounded
 from matsim_core.ui.workspace import control
 from matsim_core.whatif.screening import Goal, Screen, pareto_front, screen, suggest
 from matsim_core.whatif.summary import Model, reason, screen_table
@@ -123,7 +125,9 @@ def _rank(slot: str, fitted: stages.Fitted, candidates: Candidates, goal: Goal) 
             yield share, (screened, about) if screened else None
 
     key = digest("screen", fitted.key, candidates.key)
-    found = awaited(slot, jobs.run(slot, key, work, scope=key), "Screening")
+    found = awaited(
+        slot, jobs.run(slot, key, work, scope=key, kind=tuple[Screen, str]), "Screening"
+    )
     return found and _Ranked(fitted.model, found[0], goal, candidates.names, found[1], key)
 
 
@@ -151,9 +155,12 @@ def _suggestions(ranked: _Ranked) -> None:
             for name, row, why in zip(ranked.labels(rows), rows, reasons, strict=True)
         )
     )
-    table = ranked.table(rows).assign(Reason=reasons)
-    if not predictor.training.describer.elements:
-        st.dataframe(rounded(table.drop(columns="Reason")).set_axis(range(1, len(rows) + 1)))
+    table = side_by_side(ranked.table(rows), pd.Series(reasons, name="Reason"))
+    recording.add("batch", Block("Suggested next.", table=table))
+    if (conditions := found.alloys.rows(rows).conditions).size and (
+        found.alloys.conditions.nunique() > 1
+    ).any():
+        st.dataframe(rounded(conditions).set_axis(range(1, len(rows) + 1)), width="content")
     csv_button("This batch", "next-batch", lambda: table)
 
 

@@ -6,16 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from matsim_core.alloys.rows import Alloys, Describer
+from matsim_core.alloys.rows import Alloys
 from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
-from matsim_core.relevance.scoring import subset_cost
-from matsim_core.relevance.validation import checked_rows, fit_subset
+from matsim_core.project.account import Account
+from matsim_core.project.alloy_accounts import prediction_account
 from matsim_core.similarity.experts.features import Training
 from matsim_core.similarity.experts.predictor import Form, fit_steps
 from matsim_core.ui import jobs, workspace
-from matsim_core.ui.loading import awaited, soon
-from matsim_core.ui.widgets import kept, literal
+from matsim_core.ui.loading import awaited
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import kept
 from matsim_core.whatif.rivals import Rival
 from matsim_core.whatif.summary import Model, Target
 
@@ -38,13 +39,31 @@ class Fitted:
     key: str
 
 
-def measurements(current: workspace.Draft) -> list[Measurement]:
-    """They last while the table, the target and the columns that describe a row do."""
+Measured = dict[str, tuple[Measurement, ...]]
+Offers = dict[str, tuple[str, Rival]]  # by name, each with its target's key
+
+
+def _measured_key(current: workspace.Draft) -> str:
+    """Measurements last while the table, the target and the columns that describe a row do."""
     dataset = current.dataset
     columns = dataset.conditions, dataset.volume, dataset.descriptor_set == "own"
-    key = digest(current.token, dataset.label, columns)
-    added: list[Measurement] = st.session_state.setdefault("measured", {}).setdefault(key, [])
-    return added
+    return digest(current.token, dataset.label, columns)
+
+
+def measurements(current: workspace.Draft) -> tuple[Measurement, ...]:
+    measured: Measured = st.session_state.get("measured", {})
+    return measured.get(_measured_key(current), ())
+
+
+def set_aside(current: workspace.Draft) -> dict[str, tuple[Measurement, ...]]:
+    """Those added under another table, target or choice of conditions."""
+    measured: Measured = st.session_state.get("measured", {})
+    return {key: own for key, own in measured.items() if key != _measured_key(current)}
+
+
+def set_measurements(added: tuple[Measurement, ...]) -> None:
+    measured = st.session_state.get("measured", {}) | {_measured_key(workspace.active()): added}
+    st.session_state["measured"] = {key: own for key, own in measured.items() if own}
 
 
 def choose_form() -> Form:
@@ -60,7 +79,7 @@ def choose_form() -> Form:
 
 def fitted(slot: str, current: workspace.Draft, form: Form, *, mapped: bool) -> Fitted | None:
     """After a new measurement, the last model stands in until the next is ready."""
-    dataset, added = current.dataset, tuple(measurements(current))
+    dataset, added = current.dataset, measurements(current)
     scope = digest("experts", current.key, form, mapped)
     key = digest(scope, added)
 
@@ -75,7 +94,7 @@ def fitted(slot: str, current: workspace.Draft, form: Form, *, mapped: bool) -> 
             else:
                 yield share, Fitted(Model(predictor, Target.of(dataset), names), form, key)
 
-    status = jobs.run(slot, key, work, scope=scope)
+    status = jobs.run(slot, key, work, scope=scope, kind=Fitted)
     found = awaited(slot, status, literal(f"Finding mechanisms, and learning {dataset.label}"))
     if found and not status.final:
         jobs.progress(slot, "Learning from your measurements. Until then, the last model predicts")
@@ -84,18 +103,12 @@ def fitted(slot: str, current: workspace.Draft, form: Form, *, mapped: bool) -> 
 
 def rivals() -> list[Rival]:
     """The equation and the best subset that the user last saw for this target."""
-    found = []
-    if offered := workspace.offered("equation"):
-        draft, (equation, factors) = offered
-        found.append(Rival("The equation", Describer.for_dataset(draft.dataset), equation, factors))
-    if offered := workspace.offered("subset"):
-        draft, shown = offered
-        problem, grid = checked_rows(shown.search), shown.search.plan.grid
+    offers: Offers = st.session_state.get("models", {})
+    target = workspace.active().target_key
+    return [rival for _, (key, rival) in sorted(offers.items(), reverse=True) if key == target]
 
-        def fit() -> Rival:
-            model = fit_subset(problem, shown.search.best.mask, grid)
-            return Rival("The best subset", Describer.for_dataset(draft.dataset), subset=model)
 
-        cost = subset_cost(len(problem.y), grid)
-        found += filter(None, [soon("rival", digest("rival", shown.key), fit, cost)])
-    return found
+def account(fitted: Fitted, alloy: Alloys) -> Account:
+    current = workspace.active()
+    added = [(own.alloy, own.y) for own in measurements(current)]
+    return current.account + prediction_account(fitted.form, added, alloy)

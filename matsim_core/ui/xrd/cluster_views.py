@@ -17,14 +17,14 @@ from matsim_core.figures.style import colour
 from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import jobs, selection
 from matsim_core.ui.loading import awaited, in_background
-from matsim_core.ui.widgets import chart, csv_button, lazy_tabs, row_table
+from matsim_core.ui.widgets import chart, csv_button, kept, lazy_tabs, row_table
 from matsim_core.ui.xrd import controls
 from matsim_core.ui.xrd.prepare import pattern_numbers
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd import clustering
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.distances import MEASURES, distance_steps, property_distances, weighted
-from matsim_core.xrd.matching import warping
+from matsim_core.xrd.matching import Warping, warping
 
 STABLE = 0.75
 
@@ -145,7 +145,9 @@ def _map(found: Clusters) -> None:
     if len(found.distances) < 5:
         raise MatsimError("A map needs at least five patterns. Add more.")
     scaled = found.distances / max(found.distances.max(), 1e-300)
-    layout = in_background("pattern map", digest("pattern map", found.key), lambda: tsne(scaled))
+    layout = in_background(
+        "pattern map", digest("pattern map", found.key), lambda: tsne(scaled), kind=np.ndarray
+    )
     if layout is not None:
         chart(
             figures.cluster_map_figure(layout, found.members),
@@ -192,7 +194,9 @@ def _scores(found: Clusters) -> None:
         yield 1.0, pd.DataFrame(rows, list(matrices), clustering.LINKAGES)
 
     key = digest("scores", found.series_key, found.band, truth, found.weight, found.count)
-    if (scores := awaited("scores", jobs.run("scores", key, work, scope=key))) is None:
+    if (
+        scores := awaited("scores", jobs.run("scores", key, work, scope=key, kind=pd.DataFrame))
+    ) is None:
         return
     best = scores.max(axis=1).round(2)
     leaders = list(best.index[best == best.max()])
@@ -217,11 +221,17 @@ def _alignment(found: Clusters) -> None:
             for word, row in zip(("Upper", "Lower"), start, strict=True)
         )
         low, high = st.slider(
-            "Range (°)", *ends, (float(near[0]), float(near[1])), key=f"range {found.series_key}"
+            "Range (°)",
+            *ends,
+            (float(near[0]), float(near[1])),
+            **kept(f"range {found.series_key}"),
         )
     key = digest("warping", found.series_key, first, second, found.band, low, high)
     result = in_background(
-        "warping", key, lambda: warping(series, (first, second), found.band, low, high)
+        "warping",
+        key,
+        lambda: warping(series, (first, second), found.band, low, high),
+        kind=Warping,
     )
     if result is None:
         return

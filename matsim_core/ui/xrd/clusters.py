@@ -8,9 +8,12 @@ from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted, listed, number, percent
 from matsim_core.figures import clusters as figures
+from matsim_core.project.pattern_accounts import cluster_account, preparation_account
+from matsim_core.ui import recording
 from matsim_core.ui.cache import cached
 from matsim_core.ui.loading import awaited
-from matsim_core.ui.widgets import chart, literal
+from matsim_core.ui.text import finding
+from matsim_core.ui.widgets import chart
 from matsim_core.ui.xrd import controls, stages
 from matsim_core.ui.xrd.cluster_views import STABLE, Clusters, more_views, stacked
 from matsim_core.ui.xrd.library import control
@@ -79,7 +82,9 @@ def view(data: InUse) -> None:
     found = Clusters(
         data, series, series_key, band, name, distances, key, tree, members, stable, truth, weight
     )
-    st.markdown(f"**{literal(_headline(found, method))}**")
+    steps = preparation_account(preparation())
+    recording.account(data.account + steps + cluster_account(measure, band, by, method, count))
+    finding(_headline(found, method))
     _tree_and_patterns(found)
     more_views(found)
 

@@ -11,10 +11,12 @@ from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
 from matsim_core.common.words import counted, number
 from matsim_core.figures.samples import sample_figure
+from matsim_core.project.pattern_accounts import calibration_account
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import jobs
+from matsim_core.ui import jobs, recording
 from matsim_core.ui.loading import awaited
-from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+from matsim_core.ui.text import finding
+from matsim_core.ui.widgets import chart, csv_button, row_table
 from matsim_core.ui.xrd.library import control, preset
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd.calibration import CompositionCalibration
@@ -58,7 +60,9 @@ def view(data: InUse) -> None:
 
     key = digest("calibration", data.key, x)
     result = awaited(
-        "calibration", jobs.run("calibration", key, work, scope=key), "Following the lines"
+        "calibration",
+        jobs.run("calibration", key, work, scope=key, kind=_Result),
+        "Following the lines",
     )
     if result is None:
         return
@@ -66,7 +70,8 @@ def view(data: InUse) -> None:
         f"{counted(result.lines, 'line')} were followed through "
         f"{counted(int(known.sum()), 'standard')}."
     )
-    st.markdown(f"**{literal(text)}**")
+    finding(text)
+    recording.account(data.account + calibration_account(name))
     left, right = st.columns(2, gap="medium")
     with left:
         _unknowns(data.names[~known], x, result)

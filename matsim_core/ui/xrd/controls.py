@@ -5,8 +5,9 @@ import streamlit as st
 from matsim_core.alloys.columns import element_columns
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted
+from matsim_core.project.library import USE, WAVELENGTH
 from matsim_core.ui.cache import cached
-from matsim_core.ui.xrd.library import USE, WAVELENGTH, control, current, preset
+from matsim_core.ui.xrd.library import control, current, preset
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.clustering import recommend_measure

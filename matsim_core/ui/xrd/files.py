@@ -9,12 +9,16 @@ import streamlit as st
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
 from matsim_core.examples.patterns import PATTERN_EXAMPLES
+from matsim_core.project.library import WAVELENGTH
 from matsim_core.ui import jobs
 from matsim_core.ui.loading import attempt, pick_example, show_failure
-from matsim_core.ui.widgets import csv_button, literal
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import csv_button
 from matsim_core.ui.xrd import library
 from matsim_core.xrd.reading import File, reading_steps
 from matsim_core.xrd.samples import columns_from_names, join_sample_file
+
+Waiting = tuple[str, list[File]]  # a key, and the uploads that are still being read
 
 
 def _uploader(name: str, label: str, receive: Any, **options: Any) -> None:
@@ -123,7 +127,7 @@ def _editor() -> None:
         library.change(samples=table)
         st.session_state["sample editor"] = key, opened, table
 
-    formats = {library.WAVELENGTH: st.column_config.NumberColumn(format="%.6f")}
+    formats = {WAVELENGTH: st.column_config.NumberColumn(format="%.6f")}
     shown = opened.rename_axis("Pattern")
     st.data_editor(
         shown, key=key, disabled=["_index"], column_config=formats, placeholder="", on_change=edited

@@ -8,9 +8,13 @@ from matsim_core.common.records import digest
 from matsim_core.common.words import counted, number, percent
 from matsim_core.figures.patterns import overlay_figure
 from matsim_core.figures.samples import sample_figure
+from matsim_core.project.pattern_accounts import match_account, preparation_account
+from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
+from matsim_core.ui import recording
 from matsim_core.ui.cache import cached
-from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+from matsim_core.ui.text import finding, literal
+from matsim_core.ui.widgets import chart, csv_button, row_table
 from matsim_core.ui.xrd import controls
 from matsim_core.ui.xrd.library import control, preset
 from matsim_core.ui.xrd.prepare import pattern_numbers, preparation
@@ -73,6 +77,8 @@ def view(data: InUse) -> None:
         key, lambda: identify(series, unknown, references, measure, band, expansion=expansion)
     )
     _verdict(data, match, composition, degenerate, pruned)
+    matched = match_account(unknown, references.tolist(), measure, band, expansion)
+    recording.account(data.account + preparation_account(preparation()) + matched)
 
     ranking = side_by_side(data.names, data.samples).iloc[match.references]
     ranking.insert(1, f"{measure} distance", match.distances, allow_duplicates=True)
@@ -110,8 +116,9 @@ def _verdict(
     elif degenerate[best]:
         text += " It is degenerate: another composition has its cell volume."
     if match.close:
-        st.markdown(f"**{literal(text)}**")
+        finding(text)
         return
+    recording.add("finding", Block(f"No reference is close. {text}"))
     st.warning(
         f"**No reference is close.** {literal(text)} Even after warping, the two differ by "
         f"{percent(match.mismatch)} of their size: this may be another phase or wavelength."

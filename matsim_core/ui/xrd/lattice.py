@@ -11,10 +11,12 @@ from matsim_core.common.threads import ordered_map
 from matsim_core.common.words import counted, percent
 from matsim_core.figures.patterns import overlay_figure
 from matsim_core.figures.samples import sample_figure
+from matsim_core.project.pattern_accounts import lattice_account
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import jobs
+from matsim_core.ui import jobs, recording
 from matsim_core.ui.loading import awaited
-from matsim_core.ui.widgets import chart, csv_button, literal, row_table
+from matsim_core.ui.text import literal
+from matsim_core.ui.widgets import chart, csv_button, row_table
 from matsim_core.ui.xrd import controls, library
 from matsim_core.ui.xrd.prepare import pattern_numbers
 from matsim_core.ui.xrd.stages import InUse
@@ -55,12 +57,16 @@ def view(data: InUse) -> None:
             )
 
     key = digest("lattice", data.key, structure, fit_zero)
-    fits = awaited("lattice", jobs.run("lattice", key, work, scope=key), "Fitting each pattern")
+    fits = awaited(
+        "lattice", jobs.run("lattice", key, work, scope=key, kind=Fits), "Fitting each pattern"
+    )
     if fits is None:
         return
     good = {i: f for i, f in zip(data.ids, fits, strict=True) if isinstance(f, LatticeFit)}
     if not good:
         raise MatsimError(str(fits[0]))
+    place = library.current().structures.index(structure)
+    recording.account(data.account + lattice_account(library.current(), place, fit_zero))
     table = _table(data, structure, fits)
     _plots(data, table, good, against)
     row_table(

@@ -1,7 +1,7 @@
 """The visitor's patterns, their sample table and their structures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
@@ -10,32 +10,15 @@ import streamlit as st
 
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
-from matsim_core.examples.origin import Origin
-from matsim_core.examples.patterns import DEFAULT_PATTERNS, PATTERN_EXAMPLES, PatternExample
+from matsim_core.examples.patterns import DEFAULT_PATTERNS
+from matsim_core.project.library import USE, Library, example_library
 from matsim_core.tables.layout import unique_name
 from matsim_core.ui import selection
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
-from matsim_core.xrd.pattern import Pattern, natural_key
-from matsim_core.xrd.reading import Batch, check_set_size
-from matsim_core.xrd.structure import Structure, read_cif
-
-USE, WAVELENGTH = "Use", "Wavelength (Å)"
-
-
-@dataclass(frozen=True)
-class Library:
-    patterns: tuple[Pattern, ...]
-    samples: pd.DataFrame  # by pattern name, in the same order; a pattern's id is its position
-    key: str  # of the patterns
-    token: str  # lasts while files are added, and so do the page's controls
-    structures: tuple[Structure, ...] = ()
-    example: PatternExample | None = None
-    origin: Origin = Origin()  # noqa: RUF009  (frozen)
-
-    @property
-    def title(self) -> str:
-        return self.example.title if self.example else "Your patterns"
+from matsim_core.xrd.pattern import Pattern
+from matsim_core.xrd.reading import Batch
+from matsim_core.xrd.structure import read_cif
 
 
 def current() -> Library:
@@ -46,7 +29,7 @@ def current() -> Library:
 
 
 def change(**changes: Any) -> None:
-    st.session_state["library"] = replace(current(), **changes)
+    st.session_state["library"] = replace(current(), **changes, altered=True)
 
 
 def control(name: str) -> dict[str, Any]:
@@ -65,41 +48,23 @@ def clear() -> None:
     old = st.session_state.get("library")
     theirs = old.example.structures if old and old.example else ()
     own = tuple(s for s in old.structures if s not in theirs) if old else ()
-    st.session_state["library"] = Library((), pd.DataFrame(), "", uuid4().hex, own)
+    st.session_state["library"] = Library(token=uuid4().hex, structures=own)
 
 
-def load_example(name: str) -> None:
-    example = PATTERN_EXAMPLES[name]
-    patterns, samples = cached(digest("patterns", name), example.load)
+def load_example(name: str, token: str | None = None) -> None:
+    example = cached(digest("patterns", name), lambda: example_library(name))
     clear()
-    add(patterns, samples)
-    structures = (*current().structures, *example.structures)
-    change(example=example, origin=example.origin, structures=structures)
+    own = current().structures
+    structures, token = (*own, *example.structures), token or current().token
+    st.session_state["library"] = replace(
+        example, token=token, structures=structures, altered=bool(own)
+    )
+    selection.select()
 
 
 def add(patterns: Sequence[Pattern], columns: pd.DataFrame | None = None) -> None:
     """`columns` has a row for each new pattern."""
-    old = current()
-    everything = list(old.patterns)
-    taken = {pattern.name for pattern in everything}
-    for pattern in patterns:
-        taken.add(name := unique_name(pattern.name, taken))
-        everything.append(replace(pattern, name=name))
-    check_set_size(len(everything), sum(len(pattern.two_theta) for pattern in everything))
-    known = {
-        USE: True,
-        WAVELENGTH: pd.array([p.wavelength for p in patterns], float),
-        "Temperature (K)": pd.array([p.temperature for p in patterns], float),
-    }
-    rows = pd.DataFrame(known, [pattern.name for pattern in everything[len(old.patterns) :]])
-    if rows["Temperature (K)"].isna().all():
-        del rows["Temperature (K)"]
-    if columns is not None:
-        rows = rows.join(columns.set_axis(rows.index))
-    everything.sort(key=lambda pattern: natural_key(pattern.name))
-    samples = pd.concat([old.samples, rows]) if old.patterns else rows
-    samples = samples.loc[[pattern.name for pattern in everything]]
-    change(patterns=tuple(everything), samples=samples, key=digest(everything))
+    st.session_state["library"] = current().plus(patterns, columns)
     selection.select()
 
 

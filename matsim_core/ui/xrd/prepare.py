@@ -9,6 +9,8 @@ import streamlit as st
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.words import counted, number, span
 from matsim_core.figures.patterns import before_after_figure
+from matsim_core.project.pattern_accounts import preparation_account
+from matsim_core.ui import recording
 from matsim_core.ui.widgets import chart
 from matsim_core.ui.xrd.controls import choose_pattern
 from matsim_core.ui.xrd.library import control, preset
@@ -80,6 +82,7 @@ def view(data: InUse) -> None:
             **control("normalisation"),
         )
     prepared, _ = data.prepared(preparation())
+    recording.account(data.account + preparation_account(preparation()))
     with picture:
         row = choose_pattern("Pattern", "shown", data)
         x = prepared.two_theta

@@ -46,7 +46,10 @@ def view(wavelength: float | None) -> None:
     with picture:
         key = digest("simulated", structures, instrument)
         patterns = in_background(
-            "simulated", key, lambda: [simulate(s, instrument) for s in structures]
+            "simulated",
+            key,
+            lambda: [simulate(s, instrument) for s in structures],
+            kind=list[Pattern],
         )
         if patterns is None:
             return

@@ -1,17 +1,18 @@
 """The page's stages: aligned patterns, prepared patterns, distances. Each has its own key."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
+from matsim_core.project.account import Account
+from matsim_core.project.library import Library
+from matsim_core.project.pattern_accounts import library_account
 from matsim_core.ui import jobs, selection
 from matsim_core.ui.cache import cached
-from matsim_core.ui.xrd.library import USE, WAVELENGTH, Library
 from matsim_core.xrd.alignment import Series, align
 from matsim_core.xrd.distances import DTW, distance_steps
 from matsim_core.xrd.pattern import Pattern
@@ -26,6 +27,7 @@ class InUse:
     patterns: list[Pattern]
     samples: pd.DataFrame  # by id
     names: pd.Series  # by id
+    account: Account
 
     @property
     def ids(self) -> np.ndarray:
@@ -50,19 +52,10 @@ class InUse:
 
 def in_use(library: Library, wavelength: float | None) -> InUse:
     """`wavelength` is for the patterns that have none."""
-    samples = library.samples.reset_index(drop=True)
-    samples = samples[samples[USE].astype(bool)]
-    if samples.empty:
-        raise MatsimError("No pattern is in use. Tick some under Samples.")
-    if (samples[WAVELENGTH] <= 0).any():
-        raise MatsimError("A wavelength under Samples is not above 0. Mend it, or empty the cell.")
-    patterns = [
-        replace(library.patterns[i], wavelength=wavelength if np.isnan(own) else own)
-        for i, own in samples[WAVELENGTH].items()
-    ]
+    patterns, samples = library.in_use(wavelength)
     key = digest(library.key, samples.index, [pattern.wavelength for pattern in patterns])
     names = pd.Series([pattern.name for pattern in patterns], samples.index, name="Pattern")
-    return InUse(key, patterns, samples.drop(columns=[USE, WAVELENGTH]), names)
+    return InUse(key, patterns, samples, names, library_account(library, wavelength, len(patterns)))
 
 
 def distance_key(series: Series, key: str, measure: str, band: float) -> str:
@@ -78,4 +71,4 @@ def distances(series: Series, key: str, measure: str, band: float) -> jobs.Statu
     # Small sets take no time, and waiting for a job would only make the page blink.
     if len(series.names) * series.intensities.size * (2 * series.points(band) + 20) < 2e9:
         return jobs.Status(cached(own, lambda: list(work(None))[-1][1]), True, False, None)
-    return jobs.run("distances", own, work, scope=own)
+    return jobs.run("distances", own, work, scope=own, kind=np.ndarray)

@@ -1,0 +1,1 @@
+"""Keeping and sharing the work: the project file, links, reports and scripts."""

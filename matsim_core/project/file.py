@@ -1,0 +1,87 @@
+"""The project file. docs/projects.md describes its parts."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from matsim_core.common.archive import Format, Part
+from matsim_core.common.errors import MatsimError, quoted
+
+if TYPE_CHECKING:
+    from matsim_core.alloys.dataset import Dataset
+    from matsim_core.alloys.moments import SiteTable
+    from matsim_core.alloys.table import Table
+    from matsim_core.project.library import Library
+    from matsim_core.relevance.search import Search
+
+# A change to a saved dataclass, a control's key or a result's key needs a new version, and a
+# migration from the old ones. tests/projects/ holds a file of each.
+PROJECT = Format("MatSim project", 1)
+ENDING = ".matsim"
+
+
+@dataclass(frozen=True)
+class Project:
+    """Its imports wait, since the home page needs this module and none of them."""
+
+    name: str
+    parts: dict[str, Part]
+
+    @property
+    def table(self) -> "Table":
+        from matsim_core.alloys.table import interpret
+
+        state = self._table_state()
+        return interpret(state.cells, **state.reading)
+
+    @property
+    def dataset(self) -> "Dataset":
+        """With the Data page's choices."""
+        from matsim_core.alloys.dataset import prepare
+
+        return prepare(self.table, self._table_state().recipe)
+
+    @property
+    def library(self) -> "Library":
+        """The XRD page's `patterns`, `samples` and `structures`."""
+        from matsim_core.project.library import Library
+
+        library: Library = self._read("library", Library, "patterns")
+        return library
+
+    @property
+    def sites(self) -> "SiteTable":
+        """The Equations page's table of sites and moments."""
+        from matsim_core.project.table import Sites
+
+        sites: Sites = self._read("sites", Sites, "site table")
+        return sites.table
+
+    @property
+    def opened_search(self) -> "Search | None":
+        """The result of `matsim search` that the Descriptors page had open."""
+        from matsim_core.relevance.saved import SavedSearch
+
+        saved: SavedSearch = self._read("opened search", tuple[str, SavedSearch], "search")[1]
+        return saved.search
+
+    def _table_state(self) -> Any:
+        from matsim_core.project.table import TableState
+
+        return self._read("active", TableState, "table")
+
+    def _read(self, part: str, kind: Any, noun: str) -> Any:
+        if part not in self.parts:
+            raise MatsimError(f"{quoted(self.name)} holds no {noun}. Save the project again.")
+        with PROJECT.damage_named(self.name):
+            return self.parts[part].read(kind)
+
+
+def open_project(path: str | PathLike[str]) -> Project:
+    name = Path(path).name
+    try:
+        with open(path, "rb") as file:
+            return Project(name, PROJECT.read(file, name, None))
+    except OSError as error:
+        raise MatsimError(f"{quoted(path, 200)} cannot be opened: {error.strerror}.") from None
