@@ -80,9 +80,9 @@ def _line(
 def substitution(fitted: Fitted, alloy: Alloys) -> None:
     held, fractions = _held(alloy), alloy.fractions.iloc[0]
     with st.container(horizontal=True):
-        old = st.selectbox("Replace", held, width=130, **kept("replace"))
+        old = st.selectbox("Replace", held, width=130, **kept(f"replace {sorted(held)}"))
         others = [element for element in _elements(fitted, alloy) if element != old]
-        new = st.selectbox("by", others, width=130, **kept("replace by"))
+        new = st.selectbox("by", others, width=130, **kept(f"replace by {sorted(held)}"))
     rows, shares = sweeps.known_in_mix(fitted.model.predictor.coverage, alloy, [old, new])
     total = fractions.filter([old, new]).sum()
     _line(
