@@ -254,3 +254,24 @@ def test_real_instrument_files(data):
 def test_a_last_column_name_keeps_its_last_letters():
     patterns = read("angle magnetite iron\n" + lines(X, Y, Z))
     assert [pattern.name for pattern in patterns] == ["magnetite", "iron"]
+
+
+@pytest.mark.parametrize("row", [0, 3, 12])
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#VALUE!", "inf"])
+def test_a_spreadsheet_error_costs_one_point(cell, row):
+    spoilt = [*Y[:row], cell, *Y[row + 1 :]]
+    first, second = read("2theta,A,B\n" + lines(X, spoilt, Z, separator=","))
+    assert (first.name, first.intensity.tolist()) == ("A", np.delete(Y, row).tolist())
+    assert second.intensity.tolist() == Z.tolist()
+
+
+@pytest.mark.parametrize("row", [0, 1, 12, 23])
+@pytest.mark.parametrize("separator", ", ;")
+def test_a_word_among_the_points_does_not_cut_the_pattern(separator, row):
+    with pytest.raises(MatsimError, match=f"line “{X[row]}.ovf” has text"):
+        read(lines(X, [*Y[:row], "ovf", *Y[row + 1 :]], separator=separator))
+
+
+def test_a_word_in_a_row_of_intensities_is_named():
+    with pytest.raises(MatsimError, match="has text"):
+        read(lines(*zip(X, Y, [*Z[:15], "ovf", *Z[16:]], strict=True), separator=","))

@@ -10,14 +10,15 @@ import numpy as np
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.tables.grid import decode, is_workbook, read_grid
 
-_NUMERIC_LINE = re.compile(r"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|(?i:nan|#?n/a))*+")
+_NO_VALUE = r"(?i:nan|#?n/a|inf(?:inity)?|#(?:div/0|value|ref|num|null)!|#name\?)"
+_NUMERIC_LINE = re.compile(rf"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|{_NO_VALUE})*+")
 _PLAIN_LINE = re.compile(r"[-+ \t]*+\d[-+\d.,;eE \t]*+")
 # A comment that sets something heads a new scan; any other is only a remark.
 _COMMENT = re.compile(r"#[^=:]*")
-_REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;][^\t;]*")
+_REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;](?:(?!,[-\d.eE]++(?:,|$))[^\t;])*+")
 _LABEL = re.compile(r'\s*("[^"]*"|[^\t;,]*[\t;,]|\S+\s)')
 _MIN_LINES, _MIN_WIDE = 2, 20
-_GAP = re.compile(r"(?i)nan|#?n/a|-|")
+_GAP = re.compile(rf"{_NO_VALUE}|-|")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
             run.append(numbers)
             continue
         if len(run) >= _MIN_LINES:
-            blocks.append(_block(above, labels, run, name))
+            blocks.append(_block(above, labels, run, line, name))
             above = []
         else:
             above += run
@@ -86,7 +87,7 @@ def _separator(lines: list[str]) -> str | None:
     return None if re.search(r"\d[ \t]+[-+\d]|\d , \d+,", sample) or "," not in sample else ","
 
 
-def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> Block:
+def _block(above: list[str], labels: list[str], lines: list[str], below: str, name: str) -> Block:
     separator = _separator(lines)
     if any(labels):  # the corner above the labels may be empty
         lines = [line.removeprefix(separator or " ") for line in lines]
@@ -113,6 +114,13 @@ def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> 
             f"where the others have {width}. Mend that line."
         )
     values = _numbers([r if len(r) == width else (r + [""] * width)[:width] for r in rows], name)
+    values[np.isinf(values)] = np.nan
+    for line, ends in ((above[-1] if above else "", values[:2, 0]), (below, values[:-3:-1, 0])):
+        if _is_spoilt_row(line.split(separator), ends, width):
+            raise MatsimError(
+                f"In {quoted(name)}, the line {quoted(line)} has text among its numbers. "
+                "Mend or delete that line."
+            )
     used = ~np.isnan(values).all(axis=0)
     header = next(filter(None, (_header(line, separator, width) for line in above[:-3:-1])), [])
     return Block(
@@ -123,6 +131,25 @@ def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> 
         counts,
         len(rows[-1]) < width,
     )
+
+
+def _is_spoilt_row(cells: list[str], ends: np.ndarray, width: int) -> bool:
+    """Whether a line of text beside a block belongs to it, and would silently cut it in two.
+
+    `ends` are the block's two nearest angles, the nearest first.
+    """
+    if width >= _MIN_WIDE and len(cells) >= width:  # a pattern in a row
+        words = sum(not _NUMERIC_LINE.fullmatch(cell) for cell in cells[1:])
+        if 0 < words < width / 10:
+            return True
+    angle = re.search(r"\d+(?:[.,]\d+)?", cells[0]) if len(cells) >= width > 1 else None
+    if angle is None or len(ends) < 2:
+        return False
+    nearest, second = map(float, ends)
+    step, own = nearest - second, angle[0].replace(",", ".")
+    # A whole number within a word, as in "2theta", is no angle.
+    stands_alone = "." in own or own == cells[0].strip(' "')
+    return stands_alone and abs(float(own) - nearest - step) < abs(step) / 4
 
 
 def _numbers(rows: list[list[str]], name: str) -> np.ndarray:
