@@ -214,3 +214,15 @@ def test_numbers_read_back_exactly(values):
 def test_exported_text_cannot_run_as_a_formula():
     frame = pd.DataFrame({"=a": ["=cmd()", "Fe"], "y": [-1.5, 2]})
     assert to_csv(frame).decode("utf-8-sig").split() == ["'=a,y", "'=cmd(),-1.5", "Fe,2.0"]
+
+
+def test_labels_that_look_the_same_are_equal(read):
+    labels = ["as trempé", "as\u00a0trempé", "as trempe\u0301", "\uff41\uff53 trempé"]
+    rows = [["Route", "y"], *([label, 1] for label in labels)]
+    for content in (workbook(a=rows), "".join(f"{a},{b}\n" for a, b in rows)):
+        assert read(content).frame["Route"].tolist() == ["as trempé"] * 4
+
+
+def test_dates_with_points_stay_text(read):
+    table = read("Date;y\n14.03.2024;1,5\n2.4.24;2\n")
+    assert table.frame.values.tolist() == [["14.03.2024", 1.5], ["2.4.24", 2]]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -28,6 +29,10 @@ ALIGNED, SPACES = r"\s{2,}|\t", r"\s+"
 # In order of preference: the earlier ones are less likely to stand inside a cell.
 _SEPARATORS = ("\t", ";", "|", ",", ALIGNED, SPACES)
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# No-break spaces, and the full-width forms of East Asian keyboards.
+_LOOK_ALIKES = dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), 0x20) | {
+    0xFF01 + i: 0x21 + i for i in range(94)
+}
 _REMEDY = "Save the table as CSV or as an Excel workbook."
 
 
@@ -103,7 +108,7 @@ def _read_text(text: str, name: str) -> Grid:
     widest = 0
     try:
         for row in _split(text, separator):
-            rows.append([cell.strip() for cell in row])
+            rows.append([cell.strip() if cell.isascii() else _plain(cell) for cell in row])
             widest = max(widest, len(row))
             if widest > MAX_COLUMNS or not len(rows) % 1000:
                 _check_shape(len(rows) - 1, widest, name)
@@ -201,4 +206,9 @@ def _cell_text(cell: object) -> str:
         text = repr(cell).removesuffix(".0")
         # A stored number is never ambiguous, so its text must not look like 1.234 thousand.
         return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
-    return str(cell).strip()
+    return _plain(str(cell))
+
+
+def _plain(cell: str) -> str:
+    """Labels that look the same must be equal, or they would be two categories."""
+    return unicodedata.normalize("NFC", cell).translate(_LOOK_ALIKES).strip()

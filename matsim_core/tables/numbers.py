@@ -40,6 +40,7 @@ _QUANTITY = re.compile(
     re.VERBOSE,
 )
 _BOUND = re.compile(r"[<>≤≥≪≫]|(below|above|over|under|up to)\b", re.I)
+_DATE = re.compile(r"\d{1,4}\.\d\d?\.\d{1,4}")
 _MAX_LENGTH = 80
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+"
 
@@ -49,7 +50,9 @@ def is_missing(cell: str) -> bool:
 
 
 def _match(cell: str) -> re.Match[str] | None:
-    return _QUANTITY.fullmatch(cell.translate(_SPELLINGS)) if len(cell) < _MAX_LENGTH else None
+    if len(cell) >= _MAX_LENGTH or _DATE.fullmatch(cell):
+        return None
+    return _QUANTITY.fullmatch(cell.translate(_SPELLINGS))
 
 
 def looks_numeric(cell: str) -> bool:
@@ -210,7 +213,7 @@ def _number(text: str, decimal: str | None, header: str) -> float:
         digits = digits.replace(marks[0], "")
     try:
         return float(digits.replace(",", "."))
-    except ValueError:  # such as the date 1.2.2024
+    except ValueError:  # such as 1,2,3
         return math.nan
 
 
