@@ -275,3 +275,10 @@ def test_a_word_among_the_points_does_not_cut_the_pattern(separator, row):
 def test_a_word_in_a_row_of_intensities_is_named():
     with pytest.raises(MatsimError, match="has text"):
         read(lines(*zip(X, Y, [*Z[:15], "ovf", *Z[16:]], strict=True), separator=","))
+
+
+def test_samples_match_accented_file_names_and_report_unread_cells():
+    text = "File,x\nb.xy,<5\ntrempé.xy,2\nc.xy,3\n"
+    joined, note = join_sample_file(["trempe\u0301", "b", "c"], text.encode(), "t.csv")
+    np.testing.assert_array_equal(joined["x"], [2, np.nan, 3])
+    assert "no single number" in note

@@ -1,6 +1,7 @@
 """The sample table: one row of labels, composition and properties for each pattern."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -36,16 +37,15 @@ def columns_from_names(names: Sequence[str]) -> pd.DataFrame:
 
 
 def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[pd.DataFrame, str]:
-    """A table's rows under the patterns' names, and a sentence on how they were matched."""
+    """A table's rows under the patterns' names, and a note on how they were matched and read."""
     cells = read_cells(content, file)
-    frame = read_values(cells).frame
-    own = {name.casefold(): name for name in names}
+    values = read_values(cells)
+    frame = values.frame
+    own = {_folded(name): name for name in names}
 
     def pattern_of(cell: str) -> str | None:
-        path = PurePosixPath(cell.replace("\\", "/").casefold())
-        return next(
-            (own[key] for key in (cell.casefold(), path.name, path.stem) if key in own), None
-        )
+        path = PurePosixPath(_folded(cell).replace("\\", "/"))
+        return next((own[key] for key in (_folded(cell), path.name, path.stem) if key in own), None)
 
     matches = {column: text.map(pattern_of) for column, text in cells.text.items()}
     key = max(matches, key=lambda column: matches[column].nunique())
@@ -60,9 +60,8 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
                 f"{quoted(names[0])}. "
                 "Add a column of file names."
             )
-        return frame.set_axis(
-            list(names)
-        ), "No column holds file names, so rows were joined in order."
+        note = "No column holds file names, so rows were joined in order."
+        return frame.set_axis(list(names)), " ".join([note, *values.notes])
     if matched.duplicated().any():
         twice = quoted(matched[matched.duplicated()].iloc[0])
         raise MatsimError(f"{quoted(file)} has two rows for {twice}. Keep one.")
@@ -74,7 +73,12 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
             " No row for "
             f"{listed(missing) if len(missing) < 4 else counted(len(missing), 'pattern')}."
         )
-    return joined, note
+    return joined, " ".join([note, *values.notes])
+
+
+def _folded(name: str) -> str:
+    """macOS stores the accents of file names as separate characters; spreadsheets don't."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def label_codes(labels: pd.Series) -> np.ndarray:
