@@ -21,6 +21,8 @@ def first_row(table):
         "Fe,Co,Tc\nbal.,25,9\nBal,50,8\n",
         "Fe,Co,K,H\nbal,25,9,3\nBAL,50,8,4\n",
         "System,Fe,Co,Tc\nFe-Co,75,25,900\nFe-Co,20,80,800\n",
+        "<b>Fe</b>,x<sub>Co</sub>,Tc\n75,25,900\n50,50,950\n",
+        "fe,co,b,tc\n75,25,0,900\n50,30,20,950\n",
         "Fe,Co,Tc\n12,4,900\n8,8,950\n",
         "element1,element2,element3,element4,Tc\nFe,Fe,Fe,Co,900\nFe,Co,,,950\n",
         "element1,amount1,element2,amount2,Tc\nFe,3,Co,1,900\nFe,1,Co,1,950\n",
@@ -62,6 +64,10 @@ def test_an_unstated_basis_is_flagged(read):
     [
         "B,H,V,Tc\n1.2,300,11,500\n0.4,120,12,700\n0.9,50,14,650\n",
         "Sample,Phase,Stable,y\nS1,FCC,Y,1\nS2,BCC,N,2\nHS3,FCC,Y,3\n",
+        "u,size,y\n1,9.5,2\n2,4,3\n4,1,1\n",
+        "U,size,Y\n1,9.5,2\n2,4,3\n4,1,1\n",
+        "u,v,Tc\n0.2,0.8,300\n0.5,0.5,400\n0.9,0.1,500\n",
+        "<b>$x$,Fe,z\n20,80,1\n50,50,2\n90,10,3\n",
     ],
 )
 def test_properties_and_codes_are_no_composition(read, text):

@@ -93,6 +93,9 @@ def element_columns(frame: pd.DataFrame) -> list[str]:
     # Beside a column "Fe", the columns "y" and "TC" are not yttrium and technetium.
     if any(len(n) == 2 and n == s and s not in _SELDOM_ELEMENTS for n, s in named.items()):
         named = {n: s for n, s in named.items() if n == s or n.lower() != s.lower()}
+    # Small letters are variables, unless a name like "fe" shows that symbols are typed so.
+    if not any(len(s) == 2 and s not in _SELDOM_ELEMENTS for s in named.values()):
+        named = {n: s for n, s in named.items() if not (len(n) == 1 and n.islower())}
     return [name for name in named if column_amounts(frame[name]) is not None]
 
 
@@ -119,7 +122,8 @@ def _by_lower_case() -> dict[str, str]:
 
 def element_of(header: str) -> str | None:
     """The element in `Fe`, `FE`, `Iron`, `Fe (at.%)`, `wt% Fe` or `x_Fe`; none in `Tc (K)`."""
-    words = re.findall(r"[^\W_]+", re.sub(_AROUND_ELEMENT, " ", header.lower()))
+    text = re.sub(r"</?[a-z]+\s*/?>", " ", header.lower())  # <b> is no boron
+    words = re.findall(r"[^\W_]+", re.sub(_AROUND_ELEMENT, " ", text))
     return _by_lower_case().get(words[0]) if len(words) == 1 else None
 
 
@@ -253,6 +257,9 @@ def _adding_up(frame: pd.DataFrame, columns: list[str]) -> Layout:
             continue
         values = np.column_stack([amounts[name] for name in kept])
         total, share, miss = _fit_total(values)
+        # The total is taken from one row, so a second that agrees with it may be chance.
+        if total not in (1, 100) and share < 1 and round(share * len(values)) < 3:
+            continue
         # Beside "bal." anything below 100 adds up, so the names that are seldom elements go.
         if np.isinf(values).any():
             miss += sum(
