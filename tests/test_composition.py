@@ -100,3 +100,8 @@ def test_an_unreadable_row_is_nan_and_is_named(read, text, cause):
     table = read(text)
     assert np.isnan(table.fractions).all(axis=1).tolist() == [False, True, False, False]
     assert any(note.startswith("Row 3") and cause in note for note in table.notes)
+
+
+def test_a_column_of_refused_formulas_is_explained(read):
+    table = read("Alloy,y\nFe18Cr8Ni,1\nFe20Cr25Ni,2\n")
+    assert not table.has_composition and "Write Fe-18Cr-8Ni" in table.notes[0]

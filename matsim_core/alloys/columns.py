@@ -189,6 +189,19 @@ def _formula_score(column: pd.Series) -> float:
     return 2 * named + round(len(read) / distinct * len(cells) / len(column), 1) + 0.01
 
 
+def refused_formulas(frame: pd.DataFrame) -> list[str]:
+    """For each column that is named like formulas, why its first cell is none."""
+    named = (
+        n for n in frame.select_dtypes(exclude="number") if re.search(_FORMULA_HEADER, n, re.I)
+    )
+    return [
+        f"{quoted(name)} is not taken as the composition: {why}"
+        for name in named
+        for why in read_formulas(frame[name].dropna().tolist()[:1]).values()
+        if isinstance(why, str)
+    ]
+
+
 def read_formulas(cells: Sequence[str], basis: Basis | None = None) -> dict[str, Formula | str]:
     """Each distinct cell as a formula, or the reason why it is none."""
 

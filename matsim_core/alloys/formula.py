@@ -35,6 +35,12 @@ _GRADE = (
     r"[A-Z]{2,} ?[1-9]\d{2,3}[A-Z]?|(?!C[67]0$)[A-Z][a-z]? ?(?!100$)[1-9]\d+"
     r"|(?:Cu|Al|Ni|Mg)(?:Zn|Sn|Ni|Si|Cr|Cu|Al)[2-4]\d"
 )
+# Fe18Cr8Ni and Co28Cr6Mo, whose numbers stand before their elements. These metals dissolve in
+# one another, so none of their compounds is written with so many atoms and a bare last element.
+_UNDASHED = re.compile(
+    r"(?:Fe|Co|Ni)(?:9|[1-4]\d)(?:\.\d+)?(?:Cr|Mn|Co|Ni)"
+    r"(?:\d+(?:\.\d+)?(?:Cr|Mn|Fe|Co|Ni|Cu|Mo|W|V|Nb|Ti|Al|Si|C|N))+"
+)
 _ANIONS = frozenset({"H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"})
 
 
@@ -167,6 +173,10 @@ def _read(body: str, basis: str | None) -> tuple[Amounts, bool]:
         _refuse(f"it holds the variable {variable[1] or variable[2]}. Put in its value")
     if body in _TRADE_NAMES:
         _refuse(f"this name usually gives wt.%, not atoms. Write {_TRADE_NAMES[body]}")
+    # Near 100, the numbers are atomic percentages, as in Fe40Mn40Co10Cr9C.
+    if _UNDASHED.fullmatch(body) and sum(map(float, re.findall(r"[\d.]+", body))) < 80:
+        dashed = re.sub(r"(?<=[A-Za-z])(?=\d)", "-", body)
+        _refuse(f"it may give wt.% or atoms. Write {dashed} for wt.%, or {body}1 for atoms")
     if re.fullmatch(_GRADE, body):
         _refuse("it looks like the name of a grade. Write its composition, such as Cu-37Zn")
     if re.fullmatch(rf"\S*[A-Z]\S*[A-Z]\S* (?:{_STRUCTURE})", body):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.columns import Basis, Choice, element_columns, find_layout
+from matsim_core.alloys.columns import Basis, Choice, element_columns, find_layout, refused_formulas
 from matsim_core.alloys.composition import Composition, read_composition
 from matsim_core.tables.frame import Values, read_values
 from matsim_core.tables.grid import read_file
@@ -69,6 +69,8 @@ class Table:
                 f"{', '.join(doubtful)} are named after elements but don't add up like a "
                 "composition, so they are plain columns. In Python, composition=[…] changes that."
             )
+        if not self.has_composition:
+            notes += refused_formulas(self.frame)
         return notes
 
 
