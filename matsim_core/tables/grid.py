@@ -2,6 +2,7 @@
 
 import csv
 import io
+import lzma
 import re
 import unicodedata
 import zipfile
@@ -89,6 +90,22 @@ def check_file_size(size: int, name: str) -> None:
         )
 
 
+def unzip(content: bytes, name: str, wanted: str = "") -> Iterator[tuple[str, bytes]]:
+    """Each file of a zip archive whose path holds the pattern `wanted`."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_unpacked_size(archive, name)
+            for part in archive.filelist:
+                if re.search(wanted, part.filename) and not part.is_dir():
+                    yield part.filename, archive.read(part)
+    except MatsimError:
+        raise
+    except (*ZIP_ERRORS, ValueError, IndexError, OverflowError, OSError, lzma.LZMAError):
+        raise MatsimError(
+            f"{quoted(name)} is damaged, or locked by a password. Copy or save it again."
+        ) from None
+
+
 def _check_shape(rows: int, columns: int, name: str) -> None:
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
@@ -147,7 +164,7 @@ def _regular_rows(sample: str, separator: str) -> int:
 def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
     try:
         if content.startswith(_ZIP):
-            _check_archive(zipfile.ZipFile(io.BytesIO(content)), name)
+            _check_archive(content, name)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = tuple(workbook.sheet_names)
         if isinstance(sheet, int) and 0 <= sheet < len(sheets):
@@ -165,26 +182,23 @@ def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
         else:
             candidate = str(sheet or sheets[0])
             cells = _sheet_cells(workbook, candidate, name)
-    except (CalamineError, *ZIP_ERRORS, IndexError):
+    except (CalamineError, IndexError):
         raise MatsimError(
             f"{quoted(name)} is not a workbook, or it is damaged or locked by a password. {_REMEDY}"
         ) from None
     return Grid([[_cell_text(cell) for cell in row] for row in cells], None, candidate, sheets)
 
 
-def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
-    check_unpacked_size(archive, name)
+def _check_archive(content: bytes, name: str) -> None:
     # calamine allocates the whole rectangle around a sheet's cells: one stray value in a far
     # corner would take all memory. Cells without a value, such as formatted ones, don't count.
-    for part in archive.namelist():
-        if part.startswith("xl/worksheets/") and part.endswith(".xml"):
-            cells = re.finditer(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>', archive.read(part))
-            rows, columns = 0, set()
-            for cell in cells:
-                rows = max(rows, int(cell[2]))
-                columns.add(cell[1])
-            widths = (sum((c - 64) * 26**k for k, c in enumerate(text[::-1])) for text in columns)
-            _check_shape(rows - 1, max(widths, default=0), name)
+    for _, sheet in unzip(content, name, r"^xl/worksheets/.*\.xml$"):
+        rows, columns = 0, set()
+        for cell in re.finditer(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>', sheet):
+            rows = max(rows, int(cell[2]))
+            columns.add(cell[1])
+        widths = (sum((c - 64) * 26**k for k, c in enumerate(text[::-1])) for text in columns)
+        _check_shape(rows - 1, max(widths, default=0), name)
 
 
 def _sheet_cells(workbook: CalamineWorkbook, title: str, name: str) -> list[list[object]]:

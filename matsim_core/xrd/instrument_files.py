@@ -1,16 +1,14 @@
 """Instruments' own formats: geddes reads the scans, and the wavelength is looked up here."""
 
-import io
 import re
 import struct
-import zipfile
 from pathlib import PurePosixPath
 
 import numpy as np
 
-from matsim_core.common.archive import check_unpacked_size
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERNS
+from matsim_core.tables.grid import unzip
 from matsim_core.xrd.pattern import Pattern
 from matsim_core.xrd.text_files import stated_temperature, stated_wavelength
 
@@ -60,12 +58,8 @@ def _header(content: bytes, name: str) -> str:
     """The text that holds the settings. They are ASCII, whatever the comments' encoding."""
     if not content.startswith(b"PK"):
         return content.decode("latin-1")
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    check_unpacked_size(archive, name)
-    parts = (
-        p for p in archive.namelist() if re.search(r"(RawData|MesurementConditions)\d+\.xml", p)
-    )
-    return archive.read(part).decode("latin-1") if (part := next(parts, None)) else ""
+    parts = unzip(content, name, r"(RawData|MesurementConditions)\d+\.xml")
+    return next((part.decode("latin-1") for _, part in parts), "")
 
 
 def _wavelength(header: str) -> float | None:

@@ -1,22 +1,15 @@
 """Files, zip archives and folders to patterns."""
 
-import io
 import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
-from matsim_core.common.archive import ZIP_ERRORS, check_unpacked_size
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_PATTERNS
-from matsim_core.tables.grid import (
-    WORKBOOK_ENDINGS,
-    check_file_size,
-    read_file,
-)
+from matsim_core.tables.grid import WORKBOOK_ENDINGS, check_file_size, read_file, unzip
 from matsim_core.tables.layout import unique_name
 from matsim_core.xrd.instrument_files import is_instrument_file, read_instrument_patterns
 from matsim_core.xrd.pattern import Pattern, checked, natural_key
@@ -95,12 +88,9 @@ def _unpacked(files: Iterable[File], failures: list[str]) -> Iterator[File]:
         try:
             check_file_size(len(content), name)
             if name.lower().endswith(".zip"):
-                archive = zipfile.ZipFile(io.BytesIO(content))
-                check_unpacked_size(archive, name)
-                parts = [part for part in archive.filelist if not part.is_dir()]
-                inside = [(part.filename, archive.read(part)) for part in parts]
-        except (MatsimError, *ZIP_ERRORS) as error:
-            failures.append(_failure(error, name))
+                inside = list(unzip(content, name))
+        except MatsimError as error:
+            failures.append(str(error))
             continue
         for own_name, own_content in inside:
             path = PurePosixPath(own_name)
@@ -109,24 +99,20 @@ def _unpacked(files: Iterable[File], failures: list[str]) -> Iterator[File]:
                 yield own_name, own_content
 
 
-def _failure(error: Exception, name: str) -> str:
-    damaged = f"{quoted(name)} is damaged, or locked by a password. Copy it again."
-    return str(error) if isinstance(error, MatsimError) else damaged
-
-
 def _patterns(content: bytes, path: PurePosixPath, failures: list[str]) -> Iterator[Pattern]:
     ending, file = path.suffix.lower(), str(path)
     own_format = ending not in WORKBOOK_ENDINGS and (
         ending == ".cif" or is_instrument_file(content, file)
     )
     try:
+        check_file_size(len(content), file)  # it may have come out of a zip
         scans = (
             read_instrument_patterns(content, file, failures)
             if own_format
             else read_text_patterns(content, file)
         )
-    except (MatsimError, *ZIP_ERRORS) as error:
-        failures.append(_failure(error, file))
+    except MatsimError as error:
+        failures.append(str(error))
         return
     # In "x0.25" the last digits are no file ending.
     stem = path.name if ending[1:].isdigit() else path.stem

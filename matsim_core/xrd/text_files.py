@@ -72,6 +72,11 @@ def _monotonic(values: np.ndarray) -> bool:
     return len(steps) >= MIN_POINTS - 1 and max((steps > 0).mean(), (steps < 0).mean()) > 0.95
 
 
+def _direction(x: np.ndarray) -> float:
+    steps = np.diff(x[np.isfinite(x)])
+    return float(np.sign(np.median(steps))) if len(steps) else 0.0
+
+
 def _series(block: Block, name: str) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
     """Each pattern's label, the words that describe its axis, its axis and its intensities."""
     values, header = block.values, block.header
@@ -143,7 +148,7 @@ def _by_column(
             x, axis = column, label or nearby  # pairs of columns, each with its own angles
         else:
             # Scans written one after the other start again at a lower angle.
-            back = np.diff(x) * np.sign(np.nanmedian(np.diff(x))) < 0
+            back = np.diff(x) * _direction(x) < 0
             cuts = np.flatnonzero(back & (back.sum() * 2 * MIN_POINTS < len(x))) + 1
             for part in zip(np.split(x, cuts), np.split(column, cuts), strict=True):
                 yield label if values.shape[1] > 2 else "", axis, *part
