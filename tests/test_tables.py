@@ -226,3 +226,37 @@ def test_labels_that_look_the_same_are_equal(read):
 def test_dates_with_points_stay_text(read):
     table = read("Date;y\n14.03.2024;1,5\n2.4.24;2\n")
     assert table.frame.values.tolist() == [["14.03.2024", 1.5], ["2.4.24", 2]]
+
+
+def open_document(rows):
+    """An .ods file of these rows, given as XML."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        table = f'<table:table table:name="a">{rows}</table:table>'
+        archive.writestr(
+            "content.xml", f"<office:document-content>{table}</office:document-content>"
+        )
+    return file.getvalue()
+
+
+def ods_row(*cells):
+    kinds = ('"string" office:string-value', '"float" office:value')
+    tags = (
+        f'<table:table-cell office:value-type={kinds[not isinstance(cell, str)]}="{cell}"/>'
+        for cell in cells
+    )
+    return f"<table:table-row>{''.join(tags)}</table:table-row>"
+
+
+# LibreOffice fills a formatted sheet to its far corner with empty cells.
+ODS = open_document(
+    "".join(ods_row(*row) for row in [list(EXPECTED), *EXPECTED.values.tolist()])
+    + '<table:table-row table:number-rows-repeated="1048571">'
+    '<table:table-cell table:number-columns-repeated="16384"/></table:table-row>'
+)
+
+
+@pytest.mark.parametrize("name", ["book.ods", "book.xls"])
+def test_an_open_document_workbook(read, name):
+    pd.testing.assert_frame_equal(read(ODS, name).frame, EXPECTED)

@@ -14,7 +14,7 @@ from os import PathLike
 from pathlib import Path, PurePath
 
 from bs4 import UnicodeDammit
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from matsim_core.common.archive import ZIP_ERRORS, check_unpacked_size
 from matsim_core.common.errors import MatsimError, quoted
@@ -199,16 +199,37 @@ def _check_archive(content: bytes, name: str) -> None:
             columns.add(cell[1])
         widths = (sum((c - 64) * 26**k for k, c in enumerate(text[::-1])) for text in columns)
         _check_shape(rows - 1, max(widths, default=0), name)
+    for _, sheets in unzip(content, name, r"^content\.xml$"):
+        _check_open_document(sheets, name)
+
+
+def _check_open_document(sheets: bytes, name: str) -> None:
+    """Here a cell has no address: empty rows and cells before it are given as repeats."""
+    rows = columns = widest = 0
+    for tag in re.finditer(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^<>]*)", sheets):
+        repeats = re.search(rb'-repeated="(\d{1,18})', tag[2])
+        count = int(repeats[1]) if repeats else 1
+        if tag[1] == b"-cell":
+            columns += count
+            if b"value" in tag[2]:
+                widest = max(widest, columns)
+                _check_shape(rows - 1, widest, name)
+        elif tag[1] == b"-row":
+            rows, columns = rows + count, 0
+        else:
+            rows = widest = 0
 
 
 def _sheet_cells(workbook: CalamineWorkbook, title: str, name: str) -> list[list[object]]:
-    # Asking for merged cells is an error in an OpenDocument file.
-    merged = not name.lower().endswith(".ods")
-    sheet = workbook.get_sheet_by_name(title, load_merged_cells=merged)
+    try:
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merged = workbook.get_sheet_by_name(title, load_merged_cells=False), []
     _check_shape(sheet.total_height, sheet.width, name)
     cells: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged downwards, such as one alloy beside several tests, holds for each row.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in cells[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = cells[top][left]
