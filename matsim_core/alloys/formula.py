@@ -70,7 +70,8 @@ def read_formula(text: str, *, basis: str | None = None, restore_case: bool = Fa
         raise MatsimError("The formula is missing. Write one, such as Nd2Fe14B.")
     if len(text) > MAX_FORMULA_LENGTH:
         raise MatsimError(
-            f"{quoted(text)} is longer than a formula may be ({MAX_FORMULA_LENGTH} characters)."
+            f"{quoted(text)} is longer than a formula may be ({MAX_FORMULA_LENGTH} characters). "
+            "Keep only the formula in this cell."
         )
     try:
         body, phase, stated = _without_notes(_plain(text))
@@ -237,7 +238,7 @@ def _bracketed(body: str) -> Amounts:
         if opening:
             stack.append((opening, []))
             if len(stack) > MAX_FORMULA_NESTING + 1:
-                _refuse(f"it has brackets more than {MAX_FORMULA_NESTING} deep")
+                _refuse(f"it has brackets more than {MAX_FORMULA_NESTING} deep. Multiply them out")
         elif closing:
             opened, items = stack.pop()
             if opened + closing not in ("()", "[]", "{}") or not items:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_POINTS, MIN_POINTS
 from matsim_core.tables.grid import decode, is_workbook, read_grid
 
 _NO_VALUE = r"(?i:nan|#?n/a|inf(?:inity)?|#(?:div/0|value|ref|num|null)!|#name\?)"
@@ -18,6 +19,7 @@ _COMMENT = re.compile(r"#[^=:]*")
 _REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;](?:(?!,[-\d.eE]++(?:,|$))[^\t;])*+")
 _LABEL = re.compile(r'\s*("[^"]*"|[^\t;,]*[\t;,]|\S+\s)')
 _MIN_LINES, _MIN_WIDE = 2, 20
+_LARGEST = 1e100  # nothing measured is larger, and sums of squares would overflow
 _GAP = re.compile(rf"{_NO_VALUE}|-|")
 
 
@@ -45,6 +47,8 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
         if _PLAIN_LINE.fullmatch(line):  # nearly every line, so it goes first
             labels.append("")
             run.append(line)
+            if len(run) == 2 * MAX_POINTS:
+                _check_length(_block([], labels, run, "", name), name)
             continue
         if not line.strip(' \t,;|"') or (len(run) >= _MIN_LINES and _COMMENT.fullmatch(line)):
             continue
@@ -61,6 +65,16 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
         above.append(line)
         labels, run = [], []
     return blocks
+
+
+def _check_length(start: Block, name: str) -> None:
+    """Refuse one endless scan before it fills the memory. Appended scans start again."""
+    steps = np.diff(start.values[:, :1], axis=0)
+    if (steps > 0).all() or (steps < 0).all():
+        raise MatsimError(
+            f"{quoted(name)} has a scan of too many points, and a pattern needs {MIN_POINTS} to "
+            f"{MAX_POINTS:,}. Export it at a larger step."
+        )
 
 
 def _split_label(line: str) -> tuple[str, str | None]:
@@ -89,6 +103,12 @@ def _separator(lines: list[str]) -> str | None:
 
 def _block(above: list[str], labels: list[str], lines: list[str], below: str, name: str) -> Block:
     separator = _separator(lines)
+    # Splitting this many cells would take gigabytes. One row and one column may be angles.
+    if (len(lines) - 1) * (len(lines[-1].split(separator)) - 1) > MAX_PATTERN_CELLS:
+        raise MatsimError(
+            f"{quoted(name)} has more than the limit of {MAX_PATTERN_CELLS:,} points in all. "
+            "Load fewer patterns at a time."
+        )
     if any(labels):  # the corner above the labels may be empty
         lines = [line.removeprefix(separator or " ") for line in lines]
     text = "\n".join(lines)
@@ -114,7 +134,6 @@ def _block(above: list[str], labels: list[str], lines: list[str], below: str, na
             f"where the others have {width}. Mend that line."
         )
     values = _numbers([r if len(r) == width else (r + [""] * width)[:width] for r in rows], name)
-    values[np.isinf(values)] = np.nan
     for line, ends in ((above[-1] if above else "", values[:2, 0]), (below, values[:-3:-1, 0])):
         if _is_spoilt_row(line.split(separator), ends, width):
             raise MatsimError(
@@ -153,6 +172,12 @@ def _is_spoilt_row(cells: list[str], ends: np.ndarray, width: int) -> bool:
 
 
 def _numbers(rows: list[list[str]], name: str) -> np.ndarray:
+    values = _floats(rows, name)
+    values[np.abs(values) > _LARGEST] = np.nan
+    return values
+
+
+def _floats(rows: list[list[str]], name: str) -> np.ndarray:
     try:
         return np.array(rows, dtype=float)
     except ValueError:
