@@ -2,12 +2,14 @@
 
 import csv
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pooch
 import pytest
@@ -40,6 +42,36 @@ def test_real_tables_read_unedited(data, name, rows, target, readable):
     expected = pd.to_numeric(raw[target], errors="coerce").dropna()
     np.testing.assert_allclose(table.frame[target][expected.index], expected, rtol=1e-12)
     assert len(prepare(table).y) > 50
+
+
+def plain_rows(path):
+    if path.suffix == ".xlsx":
+        rows = openpyxl.load_workbook(path, data_only=True).worksheets[0].values
+        return [["" if cell is None else str(cell) for cell in row] for row in rows if any(row)]
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def test_every_cell_of_the_real_tables_matches_a_plain_reader(data):
+    paths = sorted((data / "alloys").iterdir())
+    assert len(paths) >= 8
+    for path in paths:
+        header, *rows = plain_rows(path)
+        table = read_table(path)
+        assert table.cells.source_rows.tolist() == list(range(2, len(rows) + 2)), path.name
+        for k, (name, *cells) in enumerate(zip(header, *rows, strict=True)):
+            if not name and not any(cells):
+                continue
+            column = table.frame[" ".join(name.split()) or f"Column {k + 1}"]
+            numeric = pd.api.types.is_numeric_dtype(column)
+            for cell, value in zip(cells, column.tolist(), strict=True):
+                place = (path.name, name, cell, value)
+                if not cell.strip():
+                    assert pd.isna(value), place
+                elif numeric and re.fullmatch(r"-?\d+\.?\d*([eE][-+]?\d+)?", cell):
+                    assert value == float(cell), place
+                elif not numeric and cell.isascii():
+                    assert value.split() == cell.split(), place
 
 
 @pytest.mark.parametrize(
