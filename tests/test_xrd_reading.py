@@ -282,3 +282,9 @@ def test_samples_match_accented_file_names_and_report_unread_cells():
     joined, note = join_sample_file(["trempe\u0301", "b", "c"], text.encode(), "t.csv")
     np.testing.assert_array_equal(joined["x"], [2, np.nan, 3])
     assert "no single number" in note
+
+
+def test_a_wide_header_may_mix_numbers_and_words():
+    names = ["RT", *map(str, range(300, 330))]
+    text = ",".join(["2theta", *names]) + "\n" + lines(X, *[Y] * len(names), separator=",")
+    assert [pattern.name for pattern in read(text)] == names

@@ -135,7 +135,11 @@ def _block(above: list[str], labels: list[str], lines: list[str], below: str, na
         )
     values = _numbers([r if len(r) == width else (r + [""] * width)[:width] for r in rows], name)
     for line, ends in ((above[-1] if above else "", values[:2, 0]), (below, values[:-3:-1, 0])):
-        if _is_spoilt_row(line.split(separator), ends, width):
+        cells = line.split(separator)
+        # Above a wide table, a line of numbers with a few words is its header.
+        words = sum(not _NUMERIC_LINE.fullmatch(cell) for cell in cells[1:]) if line is below else 0
+        spoilt_pattern = _MIN_WIDE <= width <= len(cells) and 0 < words < width / 10
+        if spoilt_pattern or _is_spoilt_row(cells, ends, width):
             raise MatsimError(
                 f"In {quoted(name)}, the line {quoted(line)} has text among its numbers. "
                 "Mend or delete that line."
@@ -157,10 +161,6 @@ def _is_spoilt_row(cells: list[str], ends: np.ndarray, width: int) -> bool:
 
     `ends` are the block's two nearest angles, the nearest first.
     """
-    if width >= _MIN_WIDE and len(cells) >= width:  # a pattern in a row
-        words = sum(not _NUMERIC_LINE.fullmatch(cell) for cell in cells[1:])
-        if 0 < words < width / 10:
-            return True
     angle = re.search(r"\d+(?:[.,]\d+)?", cells[0]) if len(cells) >= width > 1 else None
     if angle is None or len(ends) < 2:
         return False
