@@ -8,16 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_POINTS, MIN_POINTS
 from matsim_core.tables.grid import decode, is_workbook, read_grid
 
-_NUMERIC_LINE = re.compile(r"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|(?i:nan|#?n/a))*+")
+_NO_VALUE = r"(?i:nan|#?n/a|inf(?:inity)?|#(?:div/0|value|ref|num|null)!|#name\?)"
+_NUMERIC_LINE = re.compile(rf"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|{_NO_VALUE})*+")
 _PLAIN_LINE = re.compile(r"[-+ \t]*+\d[-+\d.,;eE \t]*+")
 # A comment that sets something heads a new scan; any other is only a remark.
 _COMMENT = re.compile(r"#[^=:]*")
-_REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;][^\t;]*")
+_REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;](?:(?!,[-\d.eE]++(?:,|$))[^\t;])*+")
 _LABEL = re.compile(r'\s*("[^"]*"|[^\t;,]*[\t;,]|\S+\s)')
 _MIN_LINES, _MIN_WIDE = 2, 20
-_GAP = re.compile(r"(?i)nan|#?n/a|-|")
+_LARGEST = 1e100  # nothing measured is larger, and sums of squares would overflow
+_GAP = re.compile(rf"{_NO_VALUE}|-|")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
         if _PLAIN_LINE.fullmatch(line):  # nearly every line, so it goes first
             labels.append("")
             run.append(line)
+            if len(run) == 2 * MAX_POINTS:
+                _check_length(_block([], labels, run, "", name), name)
             continue
         if not line.strip(' \t,;|"') or (len(run) >= _MIN_LINES and _COMMENT.fullmatch(line)):
             continue
@@ -53,13 +58,23 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
             run.append(numbers)
             continue
         if len(run) >= _MIN_LINES:
-            blocks.append(_block(above, labels, run, name))
+            blocks.append(_block(above, labels, run, line, name))
             above = []
         else:
             above += run
         above.append(line)
         labels, run = [], []
     return blocks
+
+
+def _check_length(start: Block, name: str) -> None:
+    """Refuse one endless scan before it fills the memory. Appended scans start again."""
+    steps = np.diff(start.values[:, :1], axis=0)
+    if (steps > 0).all() or (steps < 0).all():
+        raise MatsimError(
+            f"{quoted(name)} has a scan of too many points, and a pattern needs {MIN_POINTS} to "
+            f"{MAX_POINTS:,}. Export it at a larger step."
+        )
 
 
 def _split_label(line: str) -> tuple[str, str | None]:
@@ -86,8 +101,14 @@ def _separator(lines: list[str]) -> str | None:
     return None if re.search(r"\d[ \t]+[-+\d]|\d , \d+,", sample) or "," not in sample else ","
 
 
-def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> Block:
+def _block(above: list[str], labels: list[str], lines: list[str], below: str, name: str) -> Block:
     separator = _separator(lines)
+    # Splitting this many cells would take gigabytes. One row and one column may be angles.
+    if (len(lines) - 1) * (len(lines[-1].split(separator)) - 1) > MAX_PATTERN_CELLS:
+        raise MatsimError(
+            f"{quoted(name)} has more than the limit of {MAX_PATTERN_CELLS:,} points in all. "
+            "Load fewer patterns at a time."
+        )
     if any(labels):  # the corner above the labels may be empty
         lines = [line.removeprefix(separator or " ") for line in lines]
     text = "\n".join(lines)
@@ -113,6 +134,16 @@ def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> 
             f"where the others have {width}. Mend that line."
         )
     values = _numbers([r if len(r) == width else (r + [""] * width)[:width] for r in rows], name)
+    for line, ends in ((above[-1] if above else "", values[:2, 0]), (below, values[:-3:-1, 0])):
+        cells = line.split(separator)
+        # Above a wide table, a line of numbers with a few words is its header.
+        words = sum(not _NUMERIC_LINE.fullmatch(cell) for cell in cells[1:]) if line is below else 0
+        spoilt_pattern = _MIN_WIDE <= width <= len(cells) and 0 < words < width / 10
+        if spoilt_pattern or _is_spoilt_row(cells, ends, width):
+            raise MatsimError(
+                f"In {quoted(name)}, the line {quoted(line)} has text among its numbers. "
+                "Mend or delete that line."
+            )
     used = ~np.isnan(values).all(axis=0)
     header = next(filter(None, (_header(line, separator, width) for line in above[:-3:-1])), [])
     return Block(
@@ -125,7 +156,28 @@ def _block(above: list[str], labels: list[str], lines: list[str], name: str) -> 
     )
 
 
+def _is_spoilt_row(cells: list[str], ends: np.ndarray, width: int) -> bool:
+    """Whether a line of text beside a block belongs to it, and would silently cut it in two.
+
+    `ends` are the block's two nearest angles, the nearest first.
+    """
+    angle = re.search(r"\d+(?:[.,]\d+)?", cells[0]) if len(cells) >= width > 1 else None
+    if angle is None or len(ends) < 2:
+        return False
+    nearest, second = map(float, ends)
+    step, own = nearest - second, angle[0].replace(",", ".")
+    # A whole number within a word, as in "2theta", is no angle.
+    stands_alone = "." in own or own == cells[0].strip(' "')
+    return stands_alone and abs(float(own) - nearest - step) < abs(step) / 4
+
+
 def _numbers(rows: list[list[str]], name: str) -> np.ndarray:
+    values = _floats(rows, name)
+    values[np.abs(values) > _LARGEST] = np.nan
+    return values
+
+
+def _floats(rows: list[list[str]], name: str) -> np.ndarray:
     try:
         return np.array(rows, dtype=float)
     except ValueError:

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import lzma
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +14,7 @@ from os import PathLike
 from pathlib import Path, PurePath
 
 from bs4 import UnicodeDammit
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from matsim_core.common.archive import ZIP_ERRORS, check_unpacked_size
 from matsim_core.common.errors import MatsimError, quoted
@@ -28,6 +30,10 @@ ALIGNED, SPACES = r"\s{2,}|\t", r"\s+"
 # In order of preference: the earlier ones are less likely to stand inside a cell.
 _SEPARATORS = ("\t", ";", "|", ",", ALIGNED, SPACES)
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# No-break spaces, and the full-width forms of East Asian keyboards.
+_LOOK_ALIKES = dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), 0x20) | {
+    0xFF01 + i: 0x21 + i for i in range(94)
+}
 _REMEDY = "Save the table as CSV or as an Excel workbook."
 
 
@@ -84,6 +90,22 @@ def check_file_size(size: int, name: str) -> None:
         )
 
 
+def unzip(content: bytes, name: str, wanted: str = "") -> Iterator[tuple[str, bytes]]:
+    """Each file of a zip archive whose path holds the pattern `wanted`."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_unpacked_size(archive, name)
+            for part in archive.filelist:
+                if re.search(wanted, part.filename) and not part.is_dir():
+                    yield part.filename, archive.read(part)
+    except MatsimError:
+        raise
+    except (*ZIP_ERRORS, ValueError, IndexError, OverflowError, OSError, lzma.LZMAError):
+        raise MatsimError(
+            f"{quoted(name)} is damaged, or locked by a password. Copy or save it again."
+        ) from None
+
+
 def _check_shape(rows: int, columns: int, name: str) -> None:
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
@@ -103,7 +125,7 @@ def _read_text(text: str, name: str) -> Grid:
     widest = 0
     try:
         for row in _split(text, separator):
-            rows.append([cell.strip() for cell in row])
+            rows.append([cell.strip() if cell.isascii() else _plain(cell) for cell in row])
             widest = max(widest, len(row))
             if widest > MAX_COLUMNS or not len(rows) % 1000:
                 _check_shape(len(rows) - 1, widest, name)
@@ -142,7 +164,7 @@ def _regular_rows(sample: str, separator: str) -> int:
 def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
     try:
         if content.startswith(_ZIP):
-            _check_archive(zipfile.ZipFile(io.BytesIO(content)), name)
+            _check_archive(content, name)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = tuple(workbook.sheet_names)
         if isinstance(sheet, int) and 0 <= sheet < len(sheets):
@@ -160,36 +182,54 @@ def _read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
         else:
             candidate = str(sheet or sheets[0])
             cells = _sheet_cells(workbook, candidate, name)
-    except (CalamineError, *ZIP_ERRORS, IndexError):
+    except (CalamineError, IndexError):
         raise MatsimError(
             f"{quoted(name)} is not a workbook, or it is damaged or locked by a password. {_REMEDY}"
         ) from None
     return Grid([[_cell_text(cell) for cell in row] for row in cells], None, candidate, sheets)
 
 
-def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
-    check_unpacked_size(archive, name)
+def _check_archive(content: bytes, name: str) -> None:
     # calamine allocates the whole rectangle around a sheet's cells: one stray value in a far
     # corner would take all memory. Cells without a value, such as formatted ones, don't count.
-    for part in archive.namelist():
-        if part.startswith("xl/worksheets/") and part.endswith(".xml"):
-            cells = re.finditer(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>', archive.read(part))
-            rows, columns = 0, set()
-            for cell in cells:
-                rows = max(rows, int(cell[2]))
-                columns.add(cell[1])
-            widths = (sum((c - 64) * 26**k for k, c in enumerate(text[::-1])) for text in columns)
-            _check_shape(rows - 1, max(widths, default=0), name)
+    for _, sheet in unzip(content, name, r"^xl/worksheets/.*\.xml$"):
+        rows, columns = 0, set()
+        for cell in re.finditer(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>', sheet):
+            rows = max(rows, int(cell[2]))
+            columns.add(cell[1])
+        widths = (sum((c - 64) * 26**k for k, c in enumerate(text[::-1])) for text in columns)
+        _check_shape(rows - 1, max(widths, default=0), name)
+    for _, sheets in unzip(content, name, r"^content\.xml$"):
+        _check_open_document(sheets, name)
+
+
+def _check_open_document(sheets: bytes, name: str) -> None:
+    """Here a cell has no address: empty rows and cells before it are given as repeats."""
+    rows = columns = widest = 0
+    for tag in re.finditer(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^<>]*)", sheets):
+        repeats = re.search(rb'-repeated="(\d{1,18})', tag[2])
+        count = int(repeats[1]) if repeats else 1
+        if tag[1] == b"-cell":
+            columns += count
+            if b"value" in tag[2]:
+                widest = max(widest, columns)
+                _check_shape(rows - 1, widest, name)
+        elif tag[1] == b"-row":
+            rows, columns = rows + count, 0
+        else:
+            rows = widest = 0
 
 
 def _sheet_cells(workbook: CalamineWorkbook, title: str, name: str) -> list[list[object]]:
-    # Asking for merged cells is an error in an OpenDocument file.
-    merged = not name.lower().endswith(".ods")
-    sheet = workbook.get_sheet_by_name(title, load_merged_cells=merged)
+    try:
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merged = workbook.get_sheet_by_name(title, load_merged_cells=False), []
     _check_shape(sheet.total_height, sheet.width, name)
     cells: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged downwards, such as one alloy beside several tests, holds for each row.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in cells[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = cells[top][left]
@@ -201,4 +241,9 @@ def _cell_text(cell: object) -> str:
         text = repr(cell).removesuffix(".0")
         # A stored number is never ambiguous, so its text must not look like 1.234 thousand.
         return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
-    return str(cell).strip()
+    return _plain(str(cell))
+
+
+def _plain(cell: str) -> str:
+    """Labels that look the same must be equal, or they would be two categories."""
+    return unicodedata.normalize("NFC", cell).translate(_LOOK_ALIKES).strip()
