@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> int:
     install(".[dev]" if testing else ".")
     if testing:
         arguments.remove("--test")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", *arguments], cwd=ROOT)
     try:
         return subprocess.call([str(SCRIPTS / "matsim"), *arguments])
     except KeyboardInterrupt:

@@ -15,8 +15,8 @@ _PATIENCE = 300
 
 class Visitor:
     def __init__(self, url):
-        self.url, self.page, self.query = url, "", ""
-        self.elements, self.widgets, self.timers = {}, {}, {}
+        self.url, self.page, self._page_hash, self.query = url, "", "", ""
+        self.elements, self.timers = {}, {}
         self.errors, self.heard = [], set()
         self.http = requests.Session()
         self.http.trust_env = False
@@ -46,13 +46,18 @@ class Visitor:
             kind = message.WhichOneof("type")
             if kind == "new_session":
                 self._session = message.new_session.initialize.session_id
-                if not message.new_session.fragment_ids_this_run:
+                if not message.metadata.run.fragment_ids:
                     self.elements, self.timers = {}, {}
             elif kind == "delta" and message.delta.WhichOneof("type") == "new_element":
                 self._note(message)
+            elif kind == "navigation":
+                self._page_hash = message.navigation.page_script_hash
             elif kind == "auto_rerun":
                 interval = message.auto_rerun.interval
                 self.timers[message.auto_rerun.fragment_id] = interval, time.monotonic() + interval
+            elif kind == "stop_auto_rerun":
+                for fragment in message.stop_auto_rerun.fragment_ids:
+                    self.timers.pop(fragment, None)
             elif kind == "page_info_changed":
                 self.query = message.page_info_changed.query_string
             elif kind == "file_urls_response":
@@ -89,8 +94,9 @@ class Visitor:
             message = BackMsg()
             state = message.rerun_script
             state.page_name, state.query_string = self.page, self.query
+            state.page_script_hash = self._page_hash
             state.fragment_id, state.is_auto_rerun = fragment, automatic
-            state.widget_states.widgets.extend([*self.widgets.values(), *filter(None, [trigger])])
+            state.widget_states.widgets.extend(filter(None, [trigger]))
             self._idle.clear()
             await self._socket.send(message.SerializeToString())
             try:
@@ -100,7 +106,8 @@ class Visitor:
         return time.perf_counter() - start
 
     async def open(self, page):
-        self.page, self.widgets, self.timers = page, {}, {}
+        async with self._turn:
+            self.page, self._page_hash, self.timers = page, "", {}
         return await self.rerun()
 
     def find(self, kind):

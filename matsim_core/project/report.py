@@ -1,6 +1,7 @@
 """The report: one HTML file that needs no network."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from matsim_core import __version__
 
-_MOST_ROWS, _MOST_COLUMNS = 60, 12
+_MOST_ROWS, _MOST_COLUMNS = 30, 12
 # That of an A4 or Letter page's text, in pixels.
 _WIDTH = 680
 
@@ -30,7 +31,6 @@ class View:
     blocks: dict[str, Block] = field(default_factory=dict)
     methods: str = ""
     citations: tuple[str, ...] = ()
-    script: Callable[[], str] | None = None
     unfinished: bool = False
 
 
@@ -53,6 +53,7 @@ def report_html(sections: Sequence[Section]) -> str:
         sections=sections,
         citations=list(dict.fromkeys(own for view in views for own in view.citations)),
         credits=list(dict.fromkeys(filter(None, (section.credit for section in sections)))),
+        without_instructions=_without_instructions,
         figure_json=_figure_json,
         table_cells=_table_cells,
         plotly=get_plotlyjs(),
@@ -60,6 +61,11 @@ def report_html(sections: Sequence[Section]) -> str:
         today=date.today().isoformat(),
         width=_WIDTH,
     )
+
+
+def _without_instructions(caption: str) -> str:
+    """On paper, nothing can be clicked."""
+    return re.sub(r"(?:^|(?<=\. ))(?:Click|Drag|Tick|The CSV) [^.]*\.", "", caption)
 
 
 def _figure_json(figure: Any) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
@@ -43,6 +44,7 @@ def page(name: str, selecting: str = "rows") -> Iterator[None]:
         st.logo(icon)
         for other in PAGES:
             link(other)
+        menu = st.container()
     if "section" not in st.session_state:
         _begin_session()
     selection.use(selecting)
@@ -50,7 +52,7 @@ def page(name: str, selecting: str = "rows") -> Iterator[None]:
     recording.begin(name)
     jobs.begin_page()
     yield
-    _end_page(name, "library" if selecting == "patterns" else "active")
+    _end_page(name, "library" if selecting == "patterns" else "active", menu)
     warm_up()
 
 
@@ -69,15 +71,16 @@ def _begin_session() -> None:
         show_error(error)
 
 
-def _end_page(name: str, kind: str) -> None:
+def _end_page(name: str, kind: str, menu: Any) -> None:
     example = sharing.shown_example(kind)
     settings.end_page(example)
     stamps = {own: getattr(st.session_state.get(own), "key", None) for own in ("active", "library")}
     recording.end(dict(stamps), kind, unfinished=bool(jobs.watched()))
     autosave.save()
-    with st.sidebar:
-        if "origin" in st.session_state:
+    if "origin" in st.session_state:
+        with menu:
             sharing.share_menu(name, list(PAGES), example)
+    with st.sidebar:
         if autosave.failed():
             st.warning("The automatic copy could not be written. Save the project.")
         autosave.mark_browser()
