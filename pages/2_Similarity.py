@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from matsim_core.ui import recording, workspace
+from matsim_core.ui import handover, recording, workspace
 from matsim_core.ui.data.source import example_picker
 from matsim_core.ui.loading import show_failure
 from matsim_core.ui.page import page
@@ -12,11 +12,12 @@ from matsim_core.ui.text import errors_shown
 from matsim_core.ui.widgets import placeholder
 
 with page("Similarity"), errors_shown():
-    current = workspace.active()
-    dataset, key = current.dataset, current.key
-    table_in_use()
     title, picker = st.columns([3, 2], vertical_alignment="center")
     title.title("Which alloys share a mechanism?", anchor=False)
+    with st.container():
+        current = handover.with_subset(workspace.active())
+    dataset, key = current.dataset, current.key
+    table_in_use(current)
     with picker:
         if current.example:  # with a table of the user's own, one slip would replace it
             example_picker()

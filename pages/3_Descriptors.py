@@ -14,8 +14,9 @@ from matsim_core.ui.widgets import lazy_tabs
 
 with page("Descriptors"), errors_shown():
     st.title("Which descriptors matter?", anchor=False)
+    notices = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        source = choose_source()
+        source = choose_source(notices)
         planning.search_options(source)
         link("Data", "Change the table or target")
     with st.container():
@@ -37,6 +38,7 @@ with page("Descriptors"), errors_shown():
         recording.account(source.account(shown.search, cut, linkage))
         with right:
             tree.node_view(further, nested, relevances, node_key)
+            tree.hand_over(source, shown)
         tabs = {
             "I can't measure this one": lambda: affordable.view(further, nested, source.key),
             "Best of each size": lambda: views.by_size(further, nested, source.key),

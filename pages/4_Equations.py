@@ -12,8 +12,9 @@ from matsim_core.ui.widgets import lazy_tabs
 
 with page("Equations"), errors_shown():
     st.title("What equation fits?", anchor=False)
+    notices = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = source.choose_problem()
+        chosen = source.choose_problem(notices)
         problem, key = chosen.problem, chosen.key
         plan = steering.choose_plan(problem, key)
     status = stages.search("equations", problem, key, plan)

@@ -49,6 +49,8 @@ class Recipe:
     filters: tuple[ColumnFilter, ...] = ()
     merge_repeats: bool = False
     sample: int | None = None
+    rows: tuple[int, ...] = ()  # keep only these ids, such as a group's
+    subset: tuple[str, ...] = ()  # keep only these descriptors
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,10 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
     if recipe.sample and recipe.sample < len(ids):
         reasons[np.random.default_rng(0).permutation(ids)[recipe.sample :]] = "Not in the sample."
         ids = reasons.index[reasons == ""]
+    if recipe.rows:
+        reasons[ids.difference(list(recipe.rows))] = "Not among the chosen rows."
+        if not len(ids := reasons.index[reasons == ""]):
+            raise MatsimError("None of the chosen rows is usable. Use all rows.")
 
     if y[ids].nunique() == 1:
         raise constant_target(y[ids[0]])
@@ -151,7 +157,7 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         unit=unit,
         logarithm_of=logarithm_of,
         descriptor_set=kind,
-        descriptors=describe_rows(kind, fractions, own.loc[ids], volume),
+        descriptors=describe_rows(kind, fractions, own.loc[ids], volume).only(recipe.subset),
         fractions=fractions,
         others=others.loc[ids].drop(columns=target),
         composition_id=composition_id[ids].to_numpy(),

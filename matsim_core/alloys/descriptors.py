@@ -30,6 +30,12 @@ class Descriptors:
     def matrix(self) -> np.ndarray:
         return self.frame.to_numpy(float)
 
+    def only(self, names: tuple[str, ...]) -> "Descriptors":
+        """Each in a block of its own. Without names, all stay as they are."""
+        for name in set(names) - set(self.frame):
+            raise MatsimError(f"There is no descriptor {quoted(name)}. Check its name.")
+        return Descriptors(self.frame[list(names)], tuple(range(len(names)))) if names else self
+
 
 def default_set(fractions: pd.DataFrame) -> DescriptorSet:
     if fractions.shape[1] == 0:

@@ -98,6 +98,9 @@ def _table_methods(recipe: Recipe, dataset: Dataset) -> str:
         text += f" Only rows {'; '.join(kept)} were kept."
     text += " Repeats were merged into their median." * recipe.merge_repeats
     text += f" A random sample of at most {recipe.sample:,} was taken." if recipe.sample else ""
+    text += " They were one eRSM group, chosen by looking at the target." * bool(recipe.rows)
+    if recipe.subset:
+        return f"{text} The descriptors, chosen by their score, were {listed(recipe.subset)}."
     described = [_SETS[dataset.descriptor_set]] if dataset.descriptor_set in _SETS else []
     return f"{text} The descriptors were {listed(described + shortened(dataset.conditions, 30))}."
 

@@ -56,14 +56,14 @@ def cluster_account(
     methods = f"The {_measure(measure, band)}" + f", weighted by {weight}," * bool(weight)
     methods += f" was clustered by {linkage} linkage, and cut into {count} clusters."
     lines = (
-        f"distances = finish(distance_steps(series, {measure!r}, {band!r}))",
+        f"distances = pattern_distances(series, {measure!r}, {band!r})",
         *[f"distances = weighted(distances, samples[{weight!r}].to_numpy())"] * bool(weight),
         f"clusters = build_tree(distances, {linkage!r}).cut({int(count)})",
         "for name, cluster in zip(series.names, clusters):",
         "    print(name, cluster + 1)",
     )
-    distances = "xrd.distances: distance_steps" + ", weighted" * bool(weight)
-    imports = "common.steps: finish", "xrd.clustering: build_tree", distances
+    distances = "xrd.distances: pattern_distances" + ", weighted" * bool(weight)
+    imports = "xrd.clustering: build_tree", distances
     return Account(methods, imports, lines, (XRD_PAPER,))
 
 

@@ -21,6 +21,7 @@ class TableState:
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `interpret`
     recipe: Recipe = field(default_factory=Recipe)
     altered: bool = False  # pasted or edited, so that no file holds these cells
+    source: Origin = Origin()  # noqa: RUF009  (frozen; of rows made from patterns)
 
     @property
     def example(self) -> Example | None:
@@ -29,7 +30,7 @@ class TableState:
     @property
     def origin(self) -> Origin:
         if self.example is None:
-            return Origin()
+            return self.source
         own = self.example.origin
         return Origin(own.text + " Cells were edited." * self.altered, own.simulated)
 

@@ -24,6 +24,7 @@ PAGES = {
     "Equations": ("pages/4_Equations.py", ":material/function:"),
     "XRD": ("pages/5_XRD.py", ":material/ssid_chart:"),
     "What-if": ("pages/6_What_if.py", ":material/tune:"),
+    "Learn": ("pages/7_Learn.py", ":material/school:"),
     "Project": ("pages/8_Project.py", ":material/folder_open:"),
 }
 

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -28,11 +29,15 @@ def status() -> None:
         )
 
 
+def open_upload(file: Any) -> None:
+    sharing.open_project_file(file, file.name, MAX_PROJECT_UNPACKED_MB)
+    _go_on(file.name)
+
+
 def opener() -> None:
     def load() -> None:
         if file := st.session_state["project file"]:
-            sharing.open_project_file(file, file.name, MAX_PROJECT_UNPACKED_MB)
-            _go_on(file.name)
+            open_upload(file)
 
     def afresh() -> None:
         work.clear()

@@ -83,7 +83,11 @@ def share_menu(page: str, order: list[str], example: object) -> None:
 def shown_example(kind: str) -> tuple[str, object] | None:
     """What names the page's data, if it is public and unchanged."""
     origin, own = st.session_state.get("origin"), st.session_state.get(kind)
-    if not (origin and origin.text and own) or (own.altered and origin == own.origin):
+    if not (origin and origin.text):
+        return None
+    if own is None:  # a lesson needs no table
+        return kind, 0
+    if own.altered and origin == own.origin:
         return None
     draft = st.session_state.get("draft")
     if kind == "active" and draft is not None and draft.token != own.token:
@@ -94,9 +98,9 @@ def shown_example(kind: str) -> tuple[str, object] | None:
 def _view(example: object) -> dict:
     assert isinstance(example, tuple)
     kind, token = example
-    own = st.session_state[kind]
+    own = st.session_state.get(kind)
     view = {"kind": kind, "token": token, "settings": settings.about(example)}
-    if own.example_key and not own.altered:
+    if own and own.example_key and not own.altered:
         view["example"] = own.example_key
         if kind == "active":
             view["choices"] = Part.of((own.recipe, own.reading)).record

@@ -14,6 +14,7 @@ from matsim_core.alloys.table import Table, interpret
 from matsim_core.common.archive import Part
 from matsim_core.common.records import digest
 from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
+from matsim_core.examples.origin import Origin
 from matsim_core.project.account import Account, table_account
 from matsim_core.project.table import TableState
 from matsim_core.tables.layout import Cells, read_cells
@@ -127,6 +128,27 @@ def load_file(content: bytes, name: str, sheet: str | None = None, *, pasted: bo
     workbook = content if len(cells.sheets) > 1 else None
     st.session_state["draft"] = Draft(
         name, cells, digest(cells), _new_token(), workbook, altered=pasted
+    )
+
+
+def load_rows(rows: pd.DataFrame, origin: Origin, *, joining: bool) -> None:
+    """Rows with a Formula column, as a new table or under the one in use."""
+    old, title = active(), "Compositions from XRD"
+    if joining:
+        # Numbers as they were read, so that two decimal marks cannot meet; else the cell's text.
+        table = old.table
+        known = table.frame.astype(object).fillna(old.cells.text)
+        known = known.rename(columns={table.composition.layout.columns[0]: "Formula"})
+        units = {
+            name: f"{name} ({unit})"
+            for name, unit in table.values.units.items()
+            if unit not in name
+        }
+        rows = pd.concat([known.rename(columns=units), rows.astype(object)])
+        title, origin = f"{old.title} with rows from XRD", origin if origin.text else old.origin
+    cells = read_cells(rows.to_csv(index=False, sep="\t").encode(), title)
+    st.session_state["draft"] = Draft(
+        title, cells, digest(cells), _new_token(), altered=True, source=origin
     )
 
 

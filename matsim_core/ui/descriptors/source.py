@@ -20,7 +20,7 @@ from matsim_core.project.alloy_accounts import search_account
 from matsim_core.relevance.problem import Problem, table_problem
 from matsim_core.relevance.saved import ENDING, SavedSearch, read_search
 from matsim_core.relevance.search import Search
-from matsim_core.ui import selection, settings, workspace
+from matsim_core.ui import handover, selection, settings, workspace
 from matsim_core.ui.cache import cached
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.loading import attempt
@@ -46,7 +46,7 @@ class Source:
         return self.draft.account + own if self.draft else own
 
 
-def choose_source() -> Source:
+def choose_source(notices: Any) -> Source:
     current, opened = workspace.active(), _opened()
     # The opening table hides two mechanisms, which no subset of descriptors explains.
     untouched = current.example is EXAMPLES[DEFAULT_EXAMPLE]
@@ -55,9 +55,9 @@ def choose_source() -> Source:
     kind = st.selectbox(
         "Data",
         kinds,
-        2 if fresh else int(untouched),
+        2 if fresh else int(untouched and not handover.has_rows()),
         width=210,
-        **kept(f"searched {current.token} {opened and opened.key}"),
+        **kept(f"searched {current.token} {opened and opened.key} {handover.has_rows()}"),
     )
     if opened and kind == _RESULT:
         selection.use("searched rows")
@@ -68,6 +68,9 @@ def choose_source() -> Source:
     if kind == _EXAMPLE:
         selection.use("binaries")
         current = workspace.example_draft("simulated-binaries")
+    else:
+        with notices:
+            current = handover.with_rows(current)
     recipes = _recipes(current)
     if len(recipes) > 1:
         name = st.selectbox("Descriptors", recipes, width=290, **kept(f"sets {current.key}"))
@@ -94,7 +97,7 @@ def _recipes(current: workspace.Draft) -> dict[str, Recipe]:
     return recipes
 
 
-def _open(file: IO[bytes], name: str, *, limited: bool) -> None:
+def open_result(file: IO[bytes], name: str, *, limited: bool) -> None:
     saved = read_search(file, name, limited=limited)
     if saved.search is None:
         raise MatsimError(f"{quoted(name)} has no scores yet. Run matsim search on it first.")
@@ -106,7 +109,7 @@ def _open(file: IO[bytes], name: str, *, limited: bool) -> None:
 def _opened() -> Source | None:
     def open_named() -> None:
         with path.open("rb") as file:
-            _open(file, path.name, limited=False)
+            open_result(file, path.name, limited=False)
 
     path = Path(os.environ.get(OPENED, ""))
     if path.suffix.lower() == ENDING and not st.session_state.get("named search read"):
@@ -126,7 +129,7 @@ def _opened() -> Source | None:
 
 def _uploaded() -> None:
     if file := st.session_state["search file"]:
-        attempt(lambda: _open(file, file.name, limited=True))
+        attempt(lambda: open_result(file, file.name, limited=True))
 
 
 def result_uploader() -> None:

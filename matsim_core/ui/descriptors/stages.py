@@ -124,7 +124,7 @@ def offer_best(source: Source, shown: Shown) -> None:
         model = fit_subset(problem, shown.search.best.mask, grid)
         return Rival("The best subset", Describer.for_dataset(source.draft.dataset), subset=model)
 
-    if shown.final and source.draft:
+    if shown.final and source.draft and not source.draft.recipe.rows:
         cost = subset_cost(len(problem.y), grid)
         if rival := soon("best subset", digest("rival", shown.key), fit, cost, Rival):
             workspace.offer(source.draft, rival)

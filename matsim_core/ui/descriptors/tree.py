@@ -6,6 +6,7 @@ import streamlit as st
 
 from matsim_core.figures.relevance import relevance_figure
 from matsim_core.project.report import Block
+from matsim_core.relevance.masks import members
 from matsim_core.relevance.ranking import Question
 from matsim_core.relevance.subgroups import (
     DEFAULT_CUT,
@@ -16,7 +17,7 @@ from matsim_core.relevance.subgroups import (
 )
 from matsim_core.relevance.summary import node_text, relevance_table, subset_text
 from matsim_core.relevance.validation import Nested
-from matsim_core.ui import recording, settings
+from matsim_core.ui import handover, recording, settings, workspace
 from matsim_core.ui.descriptors.model import model_view
 from matsim_core.ui.descriptors.source import Source
 from matsim_core.ui.descriptors.stages import Shown
@@ -113,3 +114,11 @@ def node_view(shown: Shown, nested: Nested | None, relevances: list[Relevance], 
         )
         question = sides[side]
     model_view("node", shown, nested, question)
+
+
+def hand_over(source: Source, shown: Shown) -> None:
+    own = source.draft
+    if shown.final and own and own.token == workspace.active().token and not own.recipe.rows:
+        names = source.problem.X.columns[members(shown.search.best.mask)]
+        if st.button("Use the best subset on Similarity", icon=":material/grain:"):
+            handover.send_subset(own.recipe, list(names))

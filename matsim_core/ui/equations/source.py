@@ -1,6 +1,7 @@
 """What the equation is fitted to: the Data page's table, or a table of sites and moments."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -17,7 +18,7 @@ from matsim_core.project.account import Account
 from matsim_core.project.alloy_accounts import site_problem_account, table_problem_account
 from matsim_core.project.table import Sites
 from matsim_core.tables.layout import read_cells
-from matsim_core.ui import selection, workspace
+from matsim_core.ui import handover, selection, settings, workspace
 from matsim_core.ui.cache import cached
 from matsim_core.ui.loading import attempt, show_failure
 from matsim_core.ui.page import link
@@ -36,16 +37,19 @@ class Source:
     draft: workspace.Draft | None = None
 
 
-def choose_problem() -> Source:
+def choose_problem(notices: Any) -> Source:
     current = workspace.active()
     # The opening table hides two mechanisms, which no one equation fits.
-    start = _SITES if current.example is EXAMPLES[DEFAULT_EXAMPLE] else _TABLE
+    narrowed = handover.has_rows()
+    start = _SITES if current.example is EXAMPLES[DEFAULT_EXAMPLE] and not narrowed else _TABLE
     kind = st.selectbox(
-        "Data", [_TABLE, _SITES], int(start == _SITES), width=210, **kept(f"fit {current.token}")
+        "Data", [_TABLE, _SITES], int(start == _SITES), width=210, **kept(_kind_key())
     )
     if kind == _SITES:
         return _from_sites()
-    table_in_use()
+    with notices:
+        current = handover.with_rows(current)
+    table_in_use(current)
     dataset = current.dataset
     products = dataset.has_composition and st.selectbox(
         "Descriptors",
@@ -72,13 +76,19 @@ def _example() -> Sites:
     return Sites("Simulated Heuslers", table := example_sites(), digest(table), SIMULATED)
 
 
-def _uploaded() -> None:
-    def load() -> None:
-        st.session_state["sites"] = _read(file.getvalue(), file.name)
-        selection.select()
+def _kind_key() -> str:
+    return f"fit {workspace.active().token} {handover.has_rows()}"
 
+
+def load_sites(file: Any) -> None:
+    st.session_state["sites"] = _read(file.getvalue(), file.name)
+    settings.restore({_kind_key(): _SITES})
+    selection.select()
+
+
+def _uploaded() -> None:
     if file := st.session_state["site file"]:
-        attempt(load)
+        attempt(lambda: load_sites(file))
 
 
 def _from_sites() -> Source:
@@ -119,7 +129,7 @@ def _from_sites() -> Source:
 
 
 def offer_equation(source: Source, equation: Equation) -> None:
-    if source.draft:
+    if source.draft and not source.draft.recipe.rows:
         describer = Describer.for_dataset(source.draft.dataset)
         rival = Rival("The equation", describer, equation, source.problem.factors)
         workspace.offer(source.draft, cached(digest("rival", source.key, equation), lambda: rival))

@@ -12,7 +12,7 @@ from matsim_core.project.report import Block
 from matsim_core.similarity.evidence import Rule
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.similarity.summary import describe_group, group_table, members, noun, pair_evidence
-from matsim_core.ui import recording, selection
+from matsim_core.ui import handover, recording, selection
 from matsim_core.ui.similarity.stages import Analysis
 from matsim_core.ui.text import literal
 from matsim_core.ui.widgets import chart, csv_button, row_table
@@ -45,6 +45,15 @@ def cards(dataset: Dataset, grouping: Grouping) -> None:
                     text += f"; fitted to ±{quantity(grouping.width[label], dataset.unit, 2)}"
                 st.markdown(literal(text))
                 recording.add(f"card {label}", Block(f"{label_name(label)}, {size}: {text}."))
+                if label >= 0 and not inside.all():
+                    _send_buttons(label_name(label), dataset.ids[inside])
+
+
+def _send_buttons(name: str, ids: np.ndarray) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        for page, label in (("Descriptors", "Its descriptors →"), ("Equations", "Its equation →")):
+            if st.button(label, f"send {name} {page}", type="tertiary"):
+                handover.send_rows(name, ids, page)
 
 
 def table(dataset: Dataset, grouping: Grouping) -> None:

@@ -109,21 +109,27 @@ def analyse(drawn: Drawn | None, data_key: str, rule: Rule) -> jobs.Status[Analy
 def lay_out(
     dataset: Dataset, data_key: str, analysis: Analysis, settings: Settings
 ) -> jobs.Status[Layout]:
-    """Each map starts from the last. So it depends on the visitor's path, and is not shared."""
-    visitor = remembered("map series", uuid.uuid4().hex, linked=False)
-    key = digest("map", visitor, analysis.key, settings.blend, settings.regions)
+    """Each map starts from the last, so only a visitor's first one is shared with others."""
+    goal = digest("map", analysis.key, settings.blend, settings.regions)
+    last_goal, key = remembered("map goal", (None, None), linked=False)
+    if goal != last_goal:
+        first = jobs.last("map", scope=data_key).value is None
+        key = goal if first else uuid.uuid4().hex
+        remember("map goal", (goal, key), linked=False)
 
     def work(earlier: Layout | None) -> Steps[Layout]:
         comparison = _comparison(analysis.drawn, analysis.rule)
-        start = earlier.points if earlier else None
+        start = earlier.points if earlier and key != goal else None
         points = similarity_map(comparison, dataset.fractions.to_numpy(), settings.blend, start)
         groups = len(analysis.grouping.groups)
         counts = [settings.regions] if settings.regions else [groups, groups + 1]
         yield 1.0, Layout(points, fit_regions(points, counts))
 
-    return jobs.run("map", key, work, scope=data_key, finish_first=True, keep=False, kind=Layout)
+    return jobs.run(
+        "map", key, work, scope=data_key, finish_first=True, keep=key == goal, kind=Layout
+    )
 
 
 def restart_map() -> None:
     jobs.forget("map")
-    remember("map series", uuid.uuid4().hex, linked=False)
+    remember("map goal", (None, None), linked=False)

@@ -19,6 +19,7 @@ from matsim_core.ui.text import finding
 from matsim_core.ui.widgets import chart, csv_button, row_table
 from matsim_core.ui.xrd.library import control, preset
 from matsim_core.ui.xrd.stages import InUse
+from matsim_core.ui.xrd.to_table import offer_rows
 from matsim_core.xrd.calibration import CompositionCalibration
 
 
@@ -80,6 +81,7 @@ def view(data: InUse) -> None:
             st.caption("Leaving each standard out in turn…")
         else:
             _left_out(data, x[known], result.left_out)
+    offer_rows(data, x, result.values)
 
 
 def _unknowns(names: pd.Series, x: pd.Series, result: _Result) -> None:

@@ -53,16 +53,17 @@ def _read(key: str, files: list[File]) -> None:
     st.button("Cancel", on_click=_end_reading)
 
 
-def sources() -> None:
-    def receive(uploads: list[Any]) -> None:
-        _, earlier = st.session_state.get("waiting files", ("", []))
-        files = [*earlier, *((upload.name, upload.getvalue()) for upload in uploads)]
-        st.session_state["waiting files"] = uuid4().hex, files
+def receive_files(uploads: list[Any]) -> None:
+    _, earlier = st.session_state.get("waiting files", ("", []))
+    files = [*earlier, *((upload.name, upload.getvalue()) for upload in uploads)]
+    st.session_state["waiting files"] = uuid4().hex, files
 
+
+def sources() -> None:
     drop, example = st.columns([3, 2], vertical_alignment="bottom")
     with drop:
         label = "Drop patterns in any usual format, CIFs, or a zip of them"
-        _uploader("pattern files", label, receive, accept_multiple_files=True)
+        _uploader("pattern files", label, receive_files, accept_multiple_files=True)
     with example:
         if library.current().example or not library.current().patterns:
             pick_example(PATTERN_EXAMPLES, library.current().example, library.load_example)

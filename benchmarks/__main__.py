@@ -1,0 +1,19 @@
+"""Every speed benchmark in turn: python -m benchmarks"""
+
+import subprocess
+import sys
+
+NAMES = (
+    "ersm_speed",
+    "relevance_speed",
+    "hde_against_operon",
+    "xrd_speed",
+    "scaling",
+    "browser_speed",
+    "whatif_speed",
+    "classroom",
+)
+
+for name in NAMES:
+    print(f"\n== {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

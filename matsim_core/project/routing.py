@@ -1,0 +1,35 @@
+"""Which page a file belongs on."""
+
+from contextlib import suppress
+from pathlib import PurePath
+
+from matsim_core.alloys.moments import read_sites
+from matsim_core.alloys.table import interpret
+from matsim_core.common.errors import MatsimError
+from matsim_core.project.file import ENDING as PROJECT
+from matsim_core.relevance.saved import ENDING as SEARCH
+from matsim_core.tables.grid import WORKBOOK_ENDINGS
+from matsim_core.tables.layout import read_cells
+from matsim_core.xrd.reading import read_files
+
+_TABLES = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS)
+# A short table with a rising first column would also pass for a pattern.
+_LEAST_POINTS = 200
+
+
+def page_for(name: str, content: bytes) -> str:
+    ending = PurePath(name).suffix.lower()
+    if ending not in _TABLES:
+        return {PROJECT: "Project", SEARCH: "Descriptors"}.get(ending, "XRD")
+    try:
+        cells = read_cells(content, name)
+        if any("moment" in str(header).lower() for header in cells.text):
+            with suppress(MatsimError):
+                read_sites(cells)
+                return "Equations"
+        if interpret(cells).has_composition:
+            return "Data"
+    except MatsimError:
+        pass  # the page that gets it will ask, or name the cause
+    patterns = read_files([(name, content)]).patterns
+    return "XRD" if patterns and len(patterns[0].two_theta) >= _LEAST_POINTS else "Data"
