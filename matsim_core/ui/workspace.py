@@ -125,6 +125,7 @@ def load_example(key: str) -> None:
 
 def load_file(content: bytes, name: str, sheet: str | None = None, *, pasted: bool = False) -> None:
     cells = read_cells(content, name, sheet)
+    active()  # from the home page there is none yet, and its arrival would replace this draft
     workbook = content if len(cells.sheets) > 1 else None
     st.session_state["draft"] = Draft(
         name, cells, digest(cells), _new_token(), workbook, altered=pasted
