@@ -9,6 +9,7 @@ NAMES = (
     "hde_against_operon",
     "xrd_speed",
     "scaling",
+    "first_impressions",
     "browser_speed",
     "whatif_speed",
     "classroom",

@@ -29,9 +29,9 @@ RERUN = """() => { window.rerun = new Promise(done => {
 }); }"""
 
 
-def key_seconds(page, key):
+def key_seconds(page, key, presses=8):
     times = []
-    for _ in range(8):
+    for _ in range(presses):
         page.evaluate(RERUN)
         page.keyboard.press(key)
         times.append(page.evaluate("window.rerun") / 1000)

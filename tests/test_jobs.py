@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from matsim_core import MatsimError
-from matsim_core.ui import cache, jobs
+from matsim_core.ui import cache, jobs, runner
 
 
 @pytest.fixture
@@ -129,15 +129,15 @@ def test_work_stops_when_its_visitor_has_left_and_starts_again_on_return(visit, 
     work = Endless()
     assert until(lambda: work.ask().value)
     with monkeypatch.context() as away:
-        away.setattr(jobs, "is_present", lambda _: False)
-        away.setattr(jobs, "_ABSENT_SECONDS", 0.01)
+        away.setattr(runner, "is_present", lambda _: False)
+        away.setattr(runner, "_ABSENT_SECONDS", 0.01)
         assert work.ended.wait(10)
     work.finish.set()
     assert until(lambda: work.ask().final) and work.starts == 2
 
 
 def test_long_jobs_take_turns_with_a_short_one(visit):
-    endless = [(visit({}), work := Endless(), work.ask()) for _ in range(3 * jobs.WORKERS + 3)]
+    endless = [(visit({}), work := Endless(), work.ask()) for _ in range(3 * runner.WORKERS + 3)]
     visit({})
     (short := Endless()).finish.set()
     assert until(lambda: short.ask().final)

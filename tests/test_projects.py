@@ -42,7 +42,7 @@ def no_work(monkeypatch):
     def begin():
         started = []
         cache._entries.clear()
-        jobs._running.clear()
+        jobs.running.clear()
         run = jobs.Job._run
         monkeypatch.setattr(jobs.Job, "_run", lambda job: started.append(job.key) or run(job))
         return started

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from matsim_core.common.sampling import evenly_spread
 from matsim_core.figures.raster import MAX_CELLS, matrix_image
 from matsim_core.figures.style import (
     GREY,
@@ -86,7 +87,7 @@ def ordered_matrix_figure(
     values: np.ndarray, members: Members, order: np.ndarray, title: str, x: pd.Series | None = None
 ) -> go.Figure:
     """Rows in the tree's order: intensities along the angles `x`, or else distances."""
-    rows = order[np.linspace(0, len(order) - 1, min(len(order), _MAX_SIDE)).round().astype(int)]
+    rows = order[evenly_spread(len(order), _MAX_SIDE)]
     if x is None:
         values, axis, ends = (
             values[np.ix_(rows, rows)],

@@ -8,6 +8,7 @@ from scipy.spatial.distance import squareform
 
 from matsim_core.common.dendrogram import arrange_tree
 from matsim_core.common.kernel import squared_distances
+from matsim_core.common.sampling import evenly_spread
 from matsim_core.similarity.evidence import Masses, Rule, combine_evidence
 from matsim_core.similarity.groups import Comparison, Grouping
 from matsim_core.similarity.sources import Sources
@@ -65,7 +66,7 @@ class Window:
     def shown(self) -> tuple[np.ndarray, np.ndarray]:
         """The places to draw: all of them, or evenly spread ones if a screen can't hold all."""
         down, across = (
-            np.linspace(start, stop - 1, min(stop - start, self.resolution)).round().astype(int)
+            start + evenly_spread(stop - start, self.resolution)
             for start, stop in (self.rows, self.columns)
         )
         return down, across

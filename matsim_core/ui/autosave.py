@@ -18,7 +18,7 @@ import streamlit as st
 
 from matsim_core.common.archive import Part
 from matsim_core.project.file import ENDING, PROJECT
-from matsim_core.ui import cache, jobs, storage, work
+from matsim_core.ui import cache, runner, storage, work
 
 _COOKIE, _ABOUT = "matsim_visitor", "about.json"
 _TOKEN = re.compile(r"[0-9a-f]{8,32}")
@@ -97,9 +97,9 @@ def go_back_to(old: Earlier) -> None:
                 parts |= PROJECT.read(file, "The last work", None)
     work.replace_with(parts, "The last work", old.realm)
     # If another tab has it open, this one goes on in a copy of its own.
-    if not jobs.is_present(_open_in.get(old.path)):
+    if not runner.is_present(_open_in.get(old.path)):
         st.session_state["copy"] = _Copy(old.path, work.parts())
-        _open_in[old.path] = jobs.session_id()
+        _open_in[old.path] = runner.session_id()
 
 
 def delete(old: Earlier) -> None:
@@ -111,7 +111,7 @@ def save() -> None:
     if (shelf := _shelf()) is None:
         return
     copy = st.session_state.setdefault("copy", _Copy(shelf / secrets.token_hex(4)))
-    _open_in[copy.path] = jobs.session_id()
+    _open_in[copy.path] = runner.session_id()
     parts, old = work.parts(), {} if failed() or not copy.path.exists() else copy.written
     changed = {name: own for name, own in parts.items() if not _same(own, old.get(name))}
     if changed or parts.keys() != old.keys():

@@ -1,109 +1,25 @@
 """Background jobs: long work that shows partial results and outlives a rerun or a page switch.
 
 A page keeps each kind of work in a named slot. Visitors who ask for the same key share one
-job, and a job stops when no slot holds it any more, or all who hold it have left. Jobs take turns
-step by step on a few threads of low priority, so that none can starve the others or the pages.
+job.
 """
 
-import logging
-import os
-import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from contextvars import copy_context
 from dataclasses import dataclass, field
-from threading import RLock, Thread, get_native_id
 from typing import Any, Generic, TypeVar
-from weakref import WeakSet, WeakValueDictionary
 
 import streamlit as st
-from streamlit.runtime import exists, get_instance
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from matsim_core.common.archive import Part
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.steps import Steps
-from matsim_core.common.threads import WORKERS
 from matsim_core.common.words import duration
 from matsim_core.project.file import PROJECT
-from matsim_core.ui import cache
+from matsim_core.ui.runner import Job, lock, running, session_id
 
 Value = TypeVar("Value")
 _POLL_SECONDS = 0.25
-# A visitor's connection may drop for a moment.
-_ABSENT_SECONDS = 10.0
-
-
-def _yield_to_pages() -> None:
-    if sys.platform == "linux":  # elsewhere this would slow the whole process down
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, get_native_id(), 19)
-
-
-_turns = ThreadPoolExecutor(WORKERS + 1, "matsim-step", _yield_to_pages)
-
-
-def session_id() -> str:
-    context = get_script_run_ctx(suppress_warning=True)
-    return context.session_id if context else ""
-
-
-def is_present(session: str | None) -> bool:
-    """Whether a session's browser is connected."""
-    return session is not None and (not exists() or bool(get_instance().is_active_session(session)))
-
-
-class Job:
-    def __init__(self, key: str, work: Callable[[], Steps[Any]], keep: bool, value: Any) -> None:
-        self.key, self.realm, self._work, self._keep = key, cache.realm(), work, keep
-        self.holders: WeakSet[_Slot] = WeakSet()
-        self.value = cache.recall(key) if value is None else value
-        self.done = self._started = self.value is not None
-        self.abandoned = False
-        self.error: str | None = None
-        self.share = 0.0
-        self.seconds_left: float | None = None
-
-    def start(self) -> None:
-        with _lock:
-            started, self._started = self._started, True
-        if not started:
-            Thread(target=self._run, name="matsim-job", daemon=True).start()
-
-    def _run(self) -> None:
-        cache.enter_realm(self.realm)
-        try:
-            with closing(self._work()) as steps:
-                first: tuple[float, float] | None = None
-                wanted = time.monotonic()
-                while step := _turns.submit(copy_context().run, lambda: next(steps, None)).result():
-                    share, value = step
-                    self.share, self.value = share, self.value if value is None else value
-                    now = time.monotonic()
-                    first = first or (now, share)
-                    if share > first[1] + 0.02:
-                        self.seconds_left = (now - first[0]) / (share - first[1]) * (1 - share)
-                    with _lock:
-                        if any(is_present(slot.session) for slot in self.holders):
-                            wanted = now
-                        if share < 1 and (not self.holders or now > wanted + _ABSENT_SECONDS):
-                            self.abandoned = True
-                            del _running[self.realm + self.key]
-                            return
-            if self._keep:
-                cache.store(self.key, self.value)
-        except MatsimError as error:
-            self.error = str(error)
-        except Exception:
-            logging.getLogger(__name__).exception("A background job failed")
-            self.error = "The calculation failed. Try other settings; the terminal has the details."
-        self.done = True
-
-
-_lock = RLock()
-_running: WeakValueDictionary[str, Job] = WeakValueDictionary()
 
 
 @dataclass(eq=False)
@@ -117,7 +33,7 @@ class _Slot:
     kind: Any = None
 
     def hold(self, job: Job | None) -> None:
-        with _lock:
+        with lock:
             if self.job:
                 self.job.holders.discard(self)
             self.job = job
@@ -171,9 +87,9 @@ def run(
     if slot.stopped != key and not waiting and (slot.job is None or slot.job.key != key):
         earlier = slot.value
         new = Job(key, lambda: work(earlier), keep, _restored(name, key, kind))
-        with _lock:
+        with lock:
             slot.stopped = None
-            slot.hold(new if new.done else _running.setdefault(new.realm + key, new))
+            slot.hold(new if new.done else running.setdefault(new.realm + key, new))
     job, slot.seen = slot.job, slot.news()
     if job and job.value is not None:
         slot.value = job.value

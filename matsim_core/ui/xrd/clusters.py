@@ -6,6 +6,7 @@ import streamlit as st
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.records import digest
+from matsim_core.common.sampling import evenly_spread
 from matsim_core.common.words import counted, listed, number, percent
 from matsim_core.figures import clusters as figures
 from matsim_core.project.pattern_accounts import cluster_account, preparation_account
@@ -126,9 +127,7 @@ def _tree_and_patterns(found: Clusters) -> None:
             ),
         )
     chosen = order[selected[order]] if selected.any() else order
-    rows = chosen[
-        np.linspace(0, len(chosen) - 1, min(len(chosen), _MAX_STACKED)).round().astype(int)
-    ]
+    rows = chosen[evenly_spread(len(chosen), _MAX_STACKED)]
     sentence = f"{len(rows)} of {len(chosen):,} {'selected ' * bool(selected.any())}patterns, "
     with right:
         stacked(
