@@ -40,7 +40,9 @@ def main(arguments: list[str]) -> int:
     install(".[dev]" if testing else ".")
     if testing:
         arguments.remove("--test")
-        return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", *arguments], cwd=ROOT)
+        # The browser's tests need the cores to themselves.
+        runs = [arguments] if arguments else [["-n", "2", "-k", "not browser"], ["-k", "browser"]]
+        return max(abs(subprocess.call([PYTHON, "-m", "pytest", *run], cwd=ROOT)) for run in runs)
     try:
         return subprocess.call([str(SCRIPTS / "matsim"), *arguments])
     except KeyboardInterrupt:

@@ -68,7 +68,7 @@ def download(page, button):
 
 def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     page.goto(url)
-    page.get_by_text("Which alloys share a mechanism?").click()
+    page.get_by_text("Which alloys share a mechanism?").click(force=True)  # the card is the link
     settled(page)
     heatmap = page.locator(".st-key-heatmap .heatmaplayer image").first
     before = heatmap.get_attribute("href")
