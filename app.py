@@ -25,13 +25,10 @@ with page("Home"):
             link(name, f"**Open {name}**")
     home.drop_zone()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        if st.button(
-            "Open the paper's 990 alloys",
-            icon=":material/science:",
-            help="Ha et al., J. Appl. Phys. 133, 053904. It downloads 3 MB from GitHub, once.",
-        ):
+        if st.button("Open the paper's 990 alloys", icon=":material/science:"):
             from matsim_core.ui.data.source import open_example  # slow to import, and seldom needed
 
             open_example("quaternaries", "Similarity")
         link("What-if", "Predict an alloy, and choose the next")
         link("Learn", "Learn how it works")
+    st.caption("The 990 alloys are those of Ha et al. They are a 3 MB download from GitHub, once.")

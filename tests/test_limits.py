@@ -190,6 +190,7 @@ def test_the_documented_limits_are_those_in_the_code():
     }
     assert documented == {
         "File": [limits.MAX_FILE_MB, limits.MAX_UNPACKED_MB],
+        "Project": [limits.MAX_FILE_MB, limits.MAX_PROJECT_UNPACKED_MB],
         "Table": [limits.MAX_ROWS, limits.MAX_COLUMNS, limits.MAX_CELLS],
         "Formula": [limits.MAX_FORMULA_LENGTH, limits.MAX_FORMULA_NESTING],
         "Categories in a condition": [limits.MAX_CATEGORIES],
