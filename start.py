@@ -40,6 +40,8 @@ def main(arguments: list[str]) -> int:
     install(".[dev]" if testing else ".")
     if testing:
         arguments.remove("--test")
+        # Two test processes with BLAS threads of their own would fight for the cores.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # The browser's tests need the cores to themselves.
         runs = [arguments] if arguments else [["-n", "2", "-k", "not browser"], ["-k", "browser"]]
         return max(abs(subprocess.call([PYTHON, "-m", "pytest", *run], cwd=ROOT)) for run in runs)
