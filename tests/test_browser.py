@@ -68,7 +68,8 @@ def download(page, button):
 
 def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     page.goto(url)
-    page.get_by_text("Which alloys share a mechanism?").click(force=True)  # the card is the link
+    expect(page.get_by_role("link", name="Open Similarity")).to_be_visible()
+    page.locator(".st-key-questions img").first.click(force=True)  # the link covers its card
     settled(page)
     heatmap = page.locator(".st-key-heatmap .heatmaplayer image").first
     before = heatmap.get_attribute("href")
