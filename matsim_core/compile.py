@@ -7,7 +7,7 @@ from matsim_core.relevance.search import search_subsets
 from matsim_core.similarity.evidence import Rule, combine_evidence
 from matsim_core.similarity.experts.forest import grow_forest
 from matsim_core.similarity.sources import SourceFitter
-from matsim_core.xrd.dtw import dtw_distances
+from matsim_core.xrd.dtw import dtw_distances, dtw_path
 
 
 def compile_kernels() -> None:
@@ -19,6 +19,7 @@ def compile_kernels() -> None:
     search_subsets(x[:, None], np.sin(x))
     grow_forest(x[:, None], x, np.arange(8), np.arange(8), 0)
     dtw_distances([x, x], 1)  # equal rows run it in both precisions
+    dtw_path(x, x, 1)
 
 
 if __name__ == "__main__":

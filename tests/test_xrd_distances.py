@@ -8,6 +8,7 @@ from scipy.cluster.hierarchy import fcluster
 from scipy.io import loadmat
 from scipy.spatial.distance import pdist, squareform
 from tslearn.metrics import cdist_dtw
+from tslearn.metrics import dtw_path as tslearn_path
 
 from matsim_core import MatsimError, dtw_distances
 from matsim_core.examples.patterns import (
@@ -21,6 +22,7 @@ from matsim_core.examples.patterns import (
 from matsim_core.xrd import clustering, matching
 from matsim_core.xrd.alignment import Series, align
 from matsim_core.xrd.distances import DTW, MEASURES, paired_distances, pattern_distances, weighted
+from matsim_core.xrd.dtw import dtw_path
 from matsim_core.xrd.pattern import ANODES
 from matsim_core.xrd.preparation import Preparation, prepare_patterns, strip_alpha2
 from matsim_core.xrd.simulation import simulate
@@ -166,6 +168,19 @@ def test_an_expanded_sample_matches_its_own_reference(series, measure):
     assert [match.references[0] for match in found[:5]] == list(range(5))
     assert [match.strains[0] for match in found[:5]] == pytest.approx([0.002] * 5, abs=5e-5)
     assert [match.close for match in found] == [True] * 5 + [False]
+
+
+@pytest.mark.parametrize("band", [0, 1, 7, 500])
+@pytest.mark.parametrize("points", [1, 3, 90])
+def test_the_path_equals_tslearns_also_among_ties(points, band):
+    rows = np.random.default_rng(band).random((2, points))
+    for pair in (rows, rows.round(), 0 * rows):
+        path, _ = tslearn_path(*pair, global_constraint="sakoe_chiba", sakoe_chiba_radius=band)
+        assert np.array_equal(dtw_path(*pair, band), path)
+
+
+def test_one_pattern_has_no_pairs():
+    assert dtw_distances([[1, 2, 3]], 1).tolist() == [[0]]
 
 
 def test_the_drawn_path_has_the_dtw_distance():

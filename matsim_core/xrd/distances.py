@@ -9,7 +9,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.kernel import squared_distances
 from matsim_core.common.threads import ordered_map
 from matsim_core.xrd.alignment import Series
-from matsim_core.xrd.dtw import dtw_pairs
+from matsim_core.xrd.dtw import dtw_pairs, dtw_steps
 
 DTW = "NC-DTW"
 MEASURES = (DTW, "Cityblock", "Euclidean", "Cosine", "Correlation")
@@ -24,12 +24,8 @@ def distance_steps(series: Series, measure: str, band: float) -> Iterator[tuple[
         raise MatsimError(f"There is no measure {measure!r}. Use one of {', '.join(MEASURES)}.")
     matrix = np.zeros((count, count))
     if measure == DTW:
-        first, second = np.triu_indices(count, k=1)
-        done = 0
-        for part in dtw_pairs(rows, first, second, series.points(band)):
-            pairs = slice(done, done := done + len(part))
-            matrix[first[pairs], second[pairs]] = part
-            yield 0.99 * done / len(first), matrix
+        for share, matrix in dtw_steps(rows, series.points(band)):
+            yield 0.99 * share, matrix
     elif measure == "Cityblock":
         starts = range(0, count, 20)
         parts = ordered_map(lambda i: cdist(rows[i : i + 20], rows[i:], "cityblock"), starts)

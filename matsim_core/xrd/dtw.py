@@ -33,11 +33,19 @@ def dtw_distances(intensities: Any, band: int | None) -> np.ndarray:
         raise MatsimError("Give the intensities as a matrix without gaps, one pattern to a row.")
     if not (band is None or (isinstance(band, Integral) and band >= 0)):
         raise MatsimError(f"band is {band!r}. Give a whole number of points, from 0.")
+    *_, (_, upper) = dtw_steps(rows, rows.shape[1] if band is None else band)
+    return upper + upper.T
+
+
+def dtw_steps(rows: np.ndarray, band: int) -> Iterator[tuple[float, np.ndarray]]:
+    """The share of the pairs that is done, with their distances above the matrix's diagonal."""
     first, second = np.triu_indices(len(rows), k=1)
-    matrix = np.zeros((len(rows), len(rows)))
-    steps = dtw_pairs(rows, first, second, rows.shape[1] if band is None else band)
-    matrix[first, second] = np.concatenate([[], *steps])
-    return matrix + matrix.T
+    upper, done = np.zeros((len(rows), len(rows))), 0
+    yield 0.0, upper
+    for part in dtw_pairs(rows, first, second, band):
+        pairs = slice(done, done := done + len(part))
+        upper[first[pairs], second[pairs]] = part
+        yield done / len(first), upper
 
 
 def dtw_pairs(
@@ -60,6 +68,33 @@ def dtw_pairs(
         return scale * distance
 
     return ordered_map(part, range(0, len(first), size))
+
+
+def dtw_path(one: np.ndarray, other: np.ndarray, band: int) -> np.ndarray:
+    """Step × 2: the points that are matched, in two rows of one length.
+
+    tslearn gives the same path, but compiles its kernels anew in each process.
+    """
+    cost = _least_costs(np.array([one, other], dtype=float, order="C"), int(band))
+    i = j = len(one)
+    path = []
+    while i:
+        path.append((i - 1, j - 1))
+        i, j = min((i - 1, j - 1), (i - 1, j), (i, j - 1), key=cost.item)
+    return np.array(path[::-1])
+
+
+@njit(nogil=True, cache=True)
+def _least_costs(pair: np.ndarray, band: int) -> np.ndarray:
+    """Of matching the first i points of one row to the first j of the other."""
+    points = pair.shape[1]
+    cost = np.full((points + 1, points + 1), np.inf)
+    cost[0, 0] = 0.0
+    for i in range(points):
+        for j in range(max(i - band, 0), min(i + band + 1, points)):
+            before = min(cost[i, j], cost[i, j + 1], cost[i + 1, j])
+            cost[i + 1, j + 1] = (pair[0, i] - pair[1, j]) ** 2 + before
+    return cost
 
 
 @njit(nogil=True, cache=True, fastmath=True)

@@ -8,6 +8,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.kernel import squared_distances
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.distances import DTW, paired_distances
+from matsim_core.xrd.dtw import dtw_path
 from matsim_core.xrd.pattern import degrees_per_strain
 from matsim_core.xrd.peaks import background, typical_width
 
@@ -96,8 +97,6 @@ class Warping:
 
 def warping(series: Series, pair: tuple[int, int], band: float, low: float, high: float) -> Warping:
     """The DTW path between two patterns over a range, thinned if that holds many points."""
-    from tslearn.metrics import dtw_path  # takes seconds to import
-
     inside = np.flatnonzero((series.two_theta >= low) & (series.two_theta <= high))
     if len(inside) < 3:
         raise MatsimError("The range holds too few points. Widen it.")
@@ -107,5 +106,4 @@ def warping(series: Series, pair: tuple[int, int], band: float, low: float, high
         series.intensities[list(pair)][:, inside[::stride]],
     )
     radius = round(series.points(band) / stride)
-    path, _ = dtw_path(*rows, global_constraint="sakoe_chiba", sakoe_chiba_radius=radius)
-    return Warping(x, rows, np.array(path))
+    return Warping(x, rows, dtw_path(rows[0], rows[1], radius))
