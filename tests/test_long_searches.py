@@ -160,6 +160,30 @@ def test_a_cluster_gives_the_same_scores_also_when_a_worker_is_killed():
     assert np.array_equal(guided.stored.values, run_search(problem, Plan(150)).stored.values)
 
 
+def test_another_version_and_a_workers_error_are_named(monkeypatch):
+    from distributed import LocalCluster
+
+    def items_after_an_upgrade():
+        monkeypatch.setattr("matsim_core.relevance.distributed.__version__", "99")
+        yield 1
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
+    with (
+        LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as cluster,
+        cluster_map(cluster.scheduler_address) as mapper,
+    ):
+        with pytest.raises(MatsimError, match="no attribute"):
+            list(mapper(lambda item: item.newer_field, [1]))
+        with pytest.raises(MatsimError, match="a worker has MatSim 99"):
+            list(mapper(abs, items_after_an_upgrade()))
+
+
+def test_tls_without_certificates_is_named():
+    address = f"tls://127.0.0.1:{free_port()}"
+    with pytest.raises(MatsimError, match="certificates"), cluster_map(address, 1):
+        pass
+
+
 def test_an_absent_scheduler_is_named():
     with pytest.raises(MatsimError, match="No Dask"), cluster_map(f"127.0.0.1:{free_port()}", 1):
         pass
