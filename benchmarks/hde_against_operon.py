@@ -8,7 +8,7 @@ from pyoperon.sklearn import SymbolicRegressor
 
 from matsim_core import HDERegressor
 from matsim_core.common import yardsticks
-from matsim_core.common.folds import Parity, grouped_folds
+from matsim_core.common.folds import grouped_folds
 from matsim_core.common.threads import WORKERS
 from matsim_core.examples.catalogue import load_example
 from matsim_core.hde.problem import table_problem
@@ -59,12 +59,8 @@ def accuracy():
     for key in ("heuslers", "binaries", "multi-principal"):
         X, y, groups = table(key)
         for name, model in models.items():
-            scores = []
-            for shuffle in range(3):
-                folds, predicted = grouped_folds(groups, 4, shuffle), np.empty(len(y))
-                for test in (folds == fold for fold in range(4)):
-                    predicted[test] = model(X[~test], y[~test], X[test])
-                scores.append(Parity(folds, y, predicted).r2)
+            shuffles = (grouped_folds(groups, 4, seed) for seed in range(3))
+            scores = [yardsticks.cross_predict(model, X, y, folds).r2 for folds in shuffles]
             print(f"{key}, {name}: {np.mean(scores):.3f}", np.round(scores, 3), flush=True)
 
 

@@ -99,3 +99,33 @@ def test_plain_descriptors_leave_out_labels_and_other_properties(read):
 def test_refusals(table, choices, cause):
     with pytest.raises(MatsimError, match=cause):
         prepare(table, Recipe(**choices))
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "unit"),
+    [
+        ("HC (A/M)", "HC", "A/m"),
+        ("Coercivity A/m", "Coercivity", "A/m"),
+        ("Hc / kOe", "Hc", "kOe"),
+        ("Curie T/K", "Curie T", "K"),
+        ("T_C_exp_[K]", "T_C_exp", "K"),
+        ("Tc (℃)", "Tc", "°C"),
+        ("Tc (deg. C)", "Tc", "°C"),
+        ("Tc (C) measured", "Tc measured", "°C"),
+        ("Moment (\u00b5B)", "Moment", "μB"),
+        ("Cooling rate K/s", "Cooling rate K/s", None),
+        ("Mass (KG)", "Mass (KG)", None),
+    ],
+)
+def test_a_header_splits_into_name_and_unit(read, header, name, unit):
+    dataset = prepare(read(f"Formula,{header}\nFeCo,1\nFeNi,2\nFeAl,4\n"), Recipe(header))
+    assert (dataset.target, dataset.unit) == (name, unit)
+
+
+def test_conditions_are_told_from_other_descriptors_in_a_subset_too(table):
+    def conditions(*subset):
+        recipe = Recipe(columns=("Route", "Anneal (K)"), subset=subset)
+        return list(prepare(table, recipe).condition_descriptors)
+
+    assert conditions() == ["Route: cast", "Route: milled", "Anneal (K)"]
+    assert conditions("Anneal (K)", "mean period", "mean group") == ["Anneal (K)"]

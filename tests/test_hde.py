@@ -166,12 +166,22 @@ def test_refusals_name_the_descriptor():
         (lambda: HDERegressor().fit(X.assign(c="x"), y), "holds text"),
         (lambda: HDERegressor().fit(X, 0 * y), "constant"),
         (lambda: HDERegressor().fit(0 * X, y), "No descriptor varies"),
+        (lambda: HDERegressor().fit(1 + 1e-13 * X, y), "No descriptor varies"),
+        (lambda: HDERegressor().fit(X, y, [None, *"abc" * 100][:300]), "Row 0.*no group"),
+        (lambda: HDERegressor(random_state=-1).fit(X, y), "random_state"),
         (lambda: HDERegressor().fit(X[:4], y[:4]), "6 different rows"),
         (lambda: HDERegressor(0).fit(X, y), "generations"),
         (lambda: HDERegressor(banned=["z"]).fit(X, y), "no descriptor “z”"),
     ):
         with pytest.raises(MatsimError, match=cause):
             call()
+
+
+def test_a_fold_in_which_only_banned_descriptors_vary_predicts_the_mean():
+    X, y = planted(0, decoys=0, rows=30)
+    X[1:, 2] = 0
+    validation = HDERegressor(banned=[0, 1]).fit(X, y).validation_
+    assert validation.chosen[validation.folds[0]] == ()
 
 
 ODD = ["Tc (K)", "1/r", "lambda", "50% Fe_x", "a'\"\\{$}^~#&"]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from matsim_core.alloys.columns import SLOT, Layout, element_of, read_formulas, required_amounts
 from matsim_core.alloys.elements import element_table
-from matsim_core.alloys.formula import Formula, format_formula
+from matsim_core.alloys.formula import Formula, format_rows
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.words import listed
 from matsim_core.tables.numbers import is_missing
@@ -36,11 +36,7 @@ def read_composition(frame: pd.DataFrame, layout: Layout) -> Composition:
     amounts, problems = (_from_slots if layout.kind == "slots" else _from_elements)(frame, layout)
     held = amounts.sum(axis=1).to_numpy() > 0
     problems = dict.fromkeys(np.flatnonzero(~held).tolist(), "It holds no element.") | problems
-    elements = np.array(amounts.columns)
-    names = [
-        format_formula(dict(zip(elements[row > 0], row[row > 0], strict=True)))
-        for row in amounts.to_numpy()
-    ]
+    names = format_rows(amounts)
     notes = []
     if layout.kind == "elements":
         notes.append(f"The composition is taken from {listed(layout.columns)}.")

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from matsim_core.alloys.rows import Alloys, Describer
-from matsim_core.common.gaussian_process import scaling
 from matsim_core.common.kernel import squared_distances
+from matsim_core.common.scaling import scaling
 from matsim_core.common.words import listed, number, span
 
 # Less novelty than this is rounding, or too little to matter.

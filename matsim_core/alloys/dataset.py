@@ -1,6 +1,5 @@
 """From a table to what a method needs: the chosen rows, their descriptors and their target."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +17,7 @@ from matsim_core.alloys.descriptors import (
 from matsim_core.alloys.roles import numeric_columns, suggest_descriptors, suggest_target
 from matsim_core.alloys.table import Table
 from matsim_core.common.errors import MatsimError, constant_target, quoted
-from matsim_core.tables.numbers import ZERO_CELSIUS
+from matsim_core.tables.numbers import ZERO_CELSIUS, without_unit
 
 CONVERSIONS = {"K to °C": ("K", "°C", -ZERO_CELSIUS), "°C to K": ("°C", "K", ZERO_CELSIUS)}
 
@@ -82,6 +81,11 @@ class Dataset:
     def has_composition(self) -> bool:
         return self.fractions.shape[1] > 0
 
+    @property
+    def condition_descriptors(self) -> pd.DataFrame:
+        """The descriptors that come from `conditions`, not from the composition."""
+        return self.descriptors.of_columns(self.conditions)
+
 
 def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
     """Apply a recipe. Each row that it drops is listed in `left_out`, with the reason."""
@@ -107,7 +111,7 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
     y, name, unit = _target(table, target, recipe)
     reasons = _reasons(table, recipe, target, y, columns)
     if (reasons != "").all():
-        count, reason = reasons.value_counts().iloc[0], reasons.value_counts().index[0]
+        reason, count = next(iter(reasons.value_counts().items()))
         raise MatsimError(
             f"No row is usable. The most common reason, in {count:,} of {len(reasons):,} rows: "
             f"{reason} Choose another target or composition, or loosen the filters."
@@ -177,11 +181,8 @@ def _same(frame: pd.DataFrame) -> pd.Series:
 
 def _target(table: Table, column: str, recipe: Recipe) -> tuple[pd.Series, str, str | None]:
     """The target in its chosen unit, its name without the unit, and the unit."""
-    y, unit, name = table.frame[column], table.values.units.get(column), column
-    if unit:
-        written = r"\$\^\{?\\circ\}?\$C|°?\s?C|deg\w*[ ._]?C" if unit == "°C" else re.escape(unit)
-        stated = rf"[\s_]*(?:[(\[]\s*(?:{written})\s*[)\]]|(?:/|, |_| in )\s*(?:{written})$)"
-        name = " ".join(re.sub(stated, " ", column, count=1).split()) or column
+    y, unit = table.frame[column], table.values.units.get(column)
+    name = without_unit(column, unit) if unit else column
     if recipe.conversion is None:
         return y, name, unit
     if recipe.conversion not in CONVERSIONS:

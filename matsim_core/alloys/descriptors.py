@@ -17,6 +17,7 @@ from matsim_core.common.limits import MAX_CATEGORIES
 
 DescriptorSet = Literal["compositional", "fractions", "binary", "binary-all", "own"]
 BINARY_SETS = {"binary": binary_descriptors, "binary-all": all_binary_descriptors}
+_CATEGORY_MARK = ": "  # as in "Route: cast"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Descriptors:
     @property
     def matrix(self) -> np.ndarray:
         return self.frame.to_numpy(float)
+
+    def of_columns(self, columns: tuple[str, ...]) -> pd.DataFrame:
+        """Those that stand for these columns of the table, or for one of their categories."""
+        names, prefixes = self.frame.columns, tuple(name + _CATEGORY_MARK for name in columns)
+        return self.frame.loc[:, names.isin(columns) | names.str.startswith(prefixes)]
 
     def only(self, names: tuple[str, ...]) -> "Descriptors":
         """Each in a block of its own. Without names, all stay as they are."""
@@ -76,14 +82,14 @@ def _own_column(column: pd.Series) -> pd.DataFrame:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_frame()
     if isinstance(column.dtype, pd.CategoricalDtype):  # its categories are already settled
-        return pd.get_dummies(column, prefix=str(column.name), prefix_sep=": ")
+        return pd.get_dummies(column, prefix=str(column.name), prefix_sep=_CATEGORY_MARK)
     values = categories(column)
     if values.nunique() > min(MAX_CATEGORIES, max(len(values) / 2, 2)):
         raise MatsimError(
             f"Column {quoted(column.name)} holds {values.nunique():,} different texts, such as "
             f"{quoted(values.iloc[0])}: too many for a category. Leave it out, or make it numeric."
         )
-    return pd.get_dummies(values, prefix=str(column.name), prefix_sep=": ")
+    return pd.get_dummies(values, prefix=str(column.name), prefix_sep=_CATEGORY_MARK)
 
 
 def fraction_descriptors(fractions: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NoReturn
 
+import pandas as pd
+
 from matsim_core.alloys.elements import element_table, symbols
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_FORMULA_LENGTH, MAX_FORMULA_NESTING
@@ -90,6 +92,15 @@ def read_formula(text: str, *, basis: str | None = None, restore_case: bool = Fa
 
 def format_formula(amounts: Amounts) -> str:
     return "".join(symbol + ("" if n == 1 else f"{n:.4g}") for symbol, n in amounts.items())
+
+
+def format_rows(amounts: pd.DataFrame) -> list[str]:
+    """A formula for each row of a frame that has one column per element."""
+    elements = amounts.columns.to_numpy()
+    return [
+        format_formula(dict(zip(elements[row > 0], row[row > 0], strict=True)))
+        for row in amounts.to_numpy()
+    ]
 
 
 class _UnreadableError(Exception):

@@ -1,6 +1,7 @@
 """The X and y that estimators accept, checked and turned into descriptors."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -84,14 +85,20 @@ def numeric_input(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
     return numeric_frame(frame), target
 
 
-def group_labels(groups: Any, rows: int) -> np.ndarray:
-    """0, 1, 2… for labels of any kind."""
+def group_labels(groups: Any, rows: int, *, sort: bool = False) -> np.ndarray:
+    """0, 1, 2… for labels of any kind: as they first appear, or in their sorted order."""
     if np.shape(groups) != (rows,):
         raise MatsimError("Give one of `groups` for each row.")
-    labels = pd.factorize(pd.Series(groups))[0]
+    labels = pd.factorize(pd.Series(groups), sort=sort)[0]
     if labels.min() < 0:
         raise MatsimError(f"Row {labels.argmin()} (counted from 0) has no group. Give it one.")
     return np.asarray(labels)
+
+
+def check_seed(seed: Any) -> None:
+    """None stands for a new seed each time."""
+    if not (seed is None or (isinstance(seed, Integral) and int(seed) >= 0)):
+        raise MatsimError(f"random_state is {seed!r}. Use a whole number from 0, or None.")
 
 
 def numeric_frame(frame: pd.DataFrame) -> pd.DataFrame:

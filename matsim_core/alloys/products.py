@@ -1,13 +1,15 @@
 """Descriptors with their pairwise products, as in the HDE study of Heusler compounds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import pandas as pd
 
 # The elements with an open 3d shell.
 MAGNETIC = ("Ti", "V", "Cr", "Mn", "Fe", "Co", "Ni")
-Factors = dict[str | int, tuple[str | int, ...]]
+Name = str | int  # of a descriptor: its column's, or its position in an array
+# The descriptors that are products, and what each is a product of.
+Factors = dict[Name, tuple[Name, ...]]
 
 
 def with_products(frame: pd.DataFrame, leading: Sequence[str]) -> tuple[pd.DataFrame, Factors]:
@@ -26,4 +28,23 @@ def with_products(frame: pd.DataFrame, leading: Sequence[str]) -> tuple[pd.DataF
 def fraction_products(fractions: pd.DataFrame) -> tuple[pd.DataFrame, Factors]:
     """Atomic fractions d_Y, and products d_Z d_Y with Z in Ti…Ni; without those, with any Z."""
     leading = [element for element in MAGNETIC if element in fractions] or list(fractions)
-    return with_products(fractions.add_prefix("d_"), [f"d_{element}" for element in leading])
+    return with_products(as_inputs(fractions), list(as_inputs(fractions[leading])))
+
+
+def as_inputs(fractions: pd.DataFrame) -> pd.DataFrame:
+    """Under the names that they have in an equation: d_Fe, d_Co…"""
+    return fractions.add_prefix("d_")
+
+
+def factors_of(name: Name, factors: Factors | None) -> list[Name]:
+    """A descriptor that is no product is its own only factor."""
+    return list((factors or {}).get(name, (name,)))
+
+
+def multiplied(
+    inputs: pd.DataFrame, names: Iterable[Name], factors: Factors | None
+) -> pd.DataFrame:
+    """These descriptors, from the values of their factors. NaN where a factor is."""
+    return pd.DataFrame(
+        {name: inputs[factors_of(name, factors)].prod(axis=1, skipna=False) for name in names}
+    )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.descriptors import Descriptors, DescriptorSet, categories, describe_rows
-from matsim_core.alloys.formula import format_formula
+from matsim_core.alloys.formula import format_rows
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,7 @@ class Alloys:
     @property
     def formulas(self) -> list[str]:
         """In atomic percent."""
-        elements = np.array(self.fractions.columns)
-        return [
-            format_formula(dict(zip(elements[row > 0], 100 * row[row > 0], strict=True)))
-            for row in self.fractions.to_numpy()
-        ]
+        return format_rows(100 * self.fractions)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ class Parity:
     observed: np.ndarray
     predicted: np.ndarray
 
+    @classmethod
+    def of_all_rows(cls, observed: np.ndarray, predicted: np.ndarray) -> "Parity":
+        return cls(np.arange(len(observed)), observed, predicted)
+
     @property
     def mae(self) -> float:
         return float(np.abs(self.predicted - self.observed).mean())

@@ -4,21 +4,17 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from matsim_core.common.kernel import LEVEL_VARIANCE, Kernel, fit_kernel, squared_distances
+from matsim_core.common.sampling import fixed_sample
+from matsim_core.common.scaling import scaling
 
 _KERNEL_ROWS = 300
 # An exact GP costs rows³; past this it trains on a random sample.
 MAX_TRAINING_ROWS = 2_500
 
 
-def scaling(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Mean and standard deviation of each column. A constant column scales to zero."""
-    mean, spread = values.mean(axis=0), values.std(axis=0)
-    return mean, np.where(spread > 1e-12 * np.abs(mean), spread, np.inf)
-
-
 def choose_kernel(X: np.ndarray, y: np.ndarray, blocks: tuple[int, ...]) -> Kernel:
     """The likeliest kernel for standardised data, from a fixed sample of its rows."""
-    rows = np.random.default_rng(0).permutation(len(y))[:_KERNEL_ROWS]
+    rows = fixed_sample(len(y), _KERNEL_ROWS)
     length = 0.5 if X.shape[1] <= 2 else 1.5
     return fit_kernel(X[rows], y[rows], Kernel(blocks, (length,), 1.0, 0.1), steps=30)
 
@@ -27,7 +23,7 @@ def fit_and_predict(
     X: np.ndarray, y: np.ndarray, new: np.ndarray, blocks: tuple[int, ...]
 ) -> np.ndarray:
     """Predict the rows `new`. Scaling and kernel come from the training rows alone."""
-    rows = np.random.default_rng(0).permutation(len(y))[:MAX_TRAINING_ROWS]
+    rows = fixed_sample(len(y), MAX_TRAINING_ROWS)
     (x_mean, x_scale), (y_mean, y_scale) = scaling(X), scaling(y)
     if np.isinf(y_scale):
         return np.full(len(new), y_mean)

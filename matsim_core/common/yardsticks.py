@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from matsim_core.common.folds import Parity
-from matsim_core.common.gaussian_process import scaling
+from matsim_core.common.scaling import scaling
 from matsim_core.common.threads import ordered_map
 
 # Training rows, their targets and new rows to predictions.
@@ -57,4 +57,4 @@ def cross_predict(model: Model, X: np.ndarray, y: np.ndarray, folds: np.ndarray)
         predicted[folds == fold] = model(X[folds != fold], y[folds != fold], X[folds == fold])
 
     list(ordered_map(predict_fold, np.unique(folds)))
-    return Parity(np.arange(len(y)), y, predicted)
+    return Parity.of_all_rows(y, predicted)

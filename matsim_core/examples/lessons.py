@@ -68,7 +68,7 @@ def growing_equation(rows: int) -> Growth:
     equations = tuple(generation.equation for generation in found)
 
     def scores(own: slice) -> pd.DataFrame:
-        r2 = [Parity(y[own], y[own], equation.values(X[own])).r2 for equation in equations]
+        r2 = [Parity.of_all_rows(y[own], equation.values(X[own])).r2 for equation in equations]
         return pd.DataFrame({"R²": r2}, range(1, len(r2) + 1))
 
     return Growth(

@@ -54,6 +54,9 @@ def _series(element: str, levels: list[float], scatter: float, unknowns: list[fl
     def structure(level: float, strain: tuple[float, float]) -> Structure:
         return one_twelve(level, 1, strain) if element == "Zr" else one_twelve(0, level, strain)
 
+    def magnetization(level: float) -> float:
+        return 1.3 + 0.1 * level if element == "Zr" else 1.7 - 0.35 * level
+
     for level in levels:
         for letter in "abcde":
             offset = rng.normal(0, scatter)
@@ -61,17 +64,14 @@ def _series(element: str, levels: list[float], scatter: float, unknowns: list[fl
                 structure(level, (offset, offset / 2)), name=f"{element} {level:g} {letter}"
             )
             patterns.append(simulate(alloy, SYNCHROTRON))
-            moment = 1.3 + 0.1 * level if element == "Zr" else 1.7 - 0.35 * level
             energy = -0.05 * level + 0.02 * (offset / scatter) ** 2
-            rows.append((level, alloy.volume, moment + rng.normal(0, 0.008), energy))
+            rows.append((level, alloy.volume, magnetization(level) + rng.normal(0, 0.008), energy))
     for letter, level in zip("AB", unknowns, strict=True):
         pattern = simulate(structure(level, (0, 0)), SYNCHROTRON)
         patterns.append(
             as_measured(pattern, rng, f"Unknown {letter} (simulated, {element} {level:g})")
         )
-        rows.append(
-            (np.nan, np.nan, 1.3 + 0.1 * level if element == "Zr" else 1.7 - 0.35 * level, np.nan)
-        )
+        rows.append((np.nan, np.nan, magnetization(level), np.nan))
     columns = [f"{element} per formula unit", VOLUME, MAGNETIZATION, ENERGY]
     return tuple(patterns), pd.DataFrame(rows, [p.name for p in patterns], columns).round(4)
 

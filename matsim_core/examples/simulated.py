@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from matsim_core.alloys.elements import LANTHANIDES, hund_4f
-from matsim_core.alloys.formula import format_formula
+from matsim_core.alloys.formula import format_formula, format_rows
 from matsim_core.alloys.moments import COLUMNS
 
 _OUTLIER_SHARE = 0.05
@@ -45,10 +45,7 @@ def magnets(rows: int = 300, seed: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
     polarisation = np.where(truth == 0, 1.0, 0.55) * (2.1 * fe + 1.8 * co + 0.6 * ni)
     frame = pd.DataFrame(
         {
-            "Formula": [
-                format_formula(dict(zip(elements[row > 0], row[row > 0], strict=True)))
-                for row in shares
-            ],
+            "Formula": format_rows(pd.DataFrame(shares, columns=elements)),
             "Simulated Tc (K)": tc.round(1),
             "Simulated magnetization (T)": (polarisation * rng.normal(1, 0.04, rows)).round(3),
         }
@@ -65,13 +62,13 @@ def mechanisms(count: int = 3, rows: int = 300, seed: int = 0) -> tuple[pd.DataF
     return pd.DataFrame({"x1": x1, "x2": x2, "Simulated response": y}).round(4), truth
 
 
-def binaries(rows: int = 90, seed: int = 0) -> pd.DataFrame:
+def binaries() -> pd.DataFrame:
     """Tc follows the metal, the density of the rare earth, and its de Gennes factor."""
-    rng, records = np.random.default_rng(seed), []
+    rng, records = np.random.default_rng(0), []
     strengths = {"Mn": 450.0, "Fe": 700.0, "Co": 1150.0, "Ni": 350.0}
     ratios = ((1, 2), (1, 3), (2, 7), (6, 23), (1, 5), (2, 17))
     kinds = list(product("Pr Nd Sm Gd Tb Dy Ho Er Tm Lu".split(), strengths, ratios))
-    for rare_earth, metal, (r, t) in (kinds[k] for k in rng.permutation(len(kinds))[:rows]):
+    for rare_earth, metal, (r, t) in (kinds[k] for k in rng.permutation(len(kinds))[:90]):
         share, (_, _, total, lande) = r / (r + t), hund_4f(rare_earth)
         volume = (10.8 + 19 * share - 0.08 * LANTHANIDES.index(rare_earth)) * rng.normal(1, 0.02)
         de_gennes = (lande - 1) ** 2 * total * (total + 1)
@@ -84,9 +81,9 @@ def binaries(rows: int = 90, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(records, columns=["Formula", "Simulated Tc (K)", *own]).round(3)
 
 
-def heusler_sites(compounds: int = 240, seed: int = 0) -> pd.DataFrame:
+def heusler_sites(compounds: int = 240) -> pd.DataFrame:
     """A table of sites and moments, with two Curie temperatures that follow the amplitudes."""
-    rng, rows = np.random.default_rng(seed), []
+    rng, rows = np.random.default_rng(0), []
     moments = {"Ti": 0.1, "V": 0.5, "Cr": 1.5, "Mn": 3.2, "Fe": 2.2, "Co": 1.1, "Ni": 0.35, "Cu": 0}
     for number in range(compounds):
         metals = rng.choice(list(moments), 3, p=np.array([1, 1, 1, 4, 4, 4, 2, 1]) / 18).tolist()

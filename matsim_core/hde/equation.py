@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.products import Factors, Name, multiplied
 from matsim_core.common.errors import MatsimError, quoted
 
 
@@ -12,7 +13,7 @@ from matsim_core.common.errors import MatsimError, quoted
 class Step:
     """One generation's term. β = 1 adds it, and β = 0 multiplies by it."""
 
-    descriptor: str | int
+    descriptor: Name
     alpha: float
     zeta: float | None  # None in the first generation, like β
     beta: int | None
@@ -26,6 +27,11 @@ class Equation:
     offset: float  # a
     slope: float  # b
 
+    @property
+    def descriptors(self) -> list[Name]:
+        """Each once, in the order of their first use."""
+        return list(dict.fromkeys(step.descriptor for step in self.steps))
+
     def z(self, X: pd.DataFrame) -> np.ndarray:
         """NaN where a term is undefined."""
         z = np.zeros(len(X))
@@ -38,6 +44,10 @@ class Equation:
 
     def values(self, X: pd.DataFrame) -> np.ndarray:
         return self.offset + self.slope * self.z(X)
+
+    def values_from_inputs(self, inputs: pd.DataFrame, factors: Factors | None) -> np.ndarray:
+        """Like `values`, but a descriptor that is a product is computed from its factors."""
+        return self.values(multiplied(inputs, self.descriptors, factors))
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """Like `values`, but an undefined row is an error that names the cause."""

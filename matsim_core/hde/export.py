@@ -1,14 +1,11 @@
 """One equation in three notations. Each is the same walk over its terms."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from matsim_core.alloys.products import Factors, Name, factors_of
 from matsim_core.hde.equation import Equation, Step
-
-Name = str | int
-# A descriptor that is a product of others can be written out in them.
-Factors = Mapping[Name, tuple[Name, ...]]
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class _Notation:
 
 def inputs(equation: Equation, factors: Factors | None = None) -> list[Name]:
     """The columns that the equation needs, in the order of their first use."""
-    products = ((factors or {}).get(s.descriptor, (s.descriptor,)) for s in equation.steps)
+    products = (factors_of(name, factors) for name in equation.descriptors)
     return list(dict.fromkeys(name for names in products for name in names))
 
 
@@ -32,7 +29,7 @@ def _write(equation: Equation, notation: _Notation, factors: Factors | None) -> 
     opening, closing = notation.brackets
     text, is_sum = "", False
     for g, step in enumerate(equation.steps):
-        power = notation.power(list((factors or {}).get(step.descriptor, (step.descriptor,))), step)
+        power = notation.power(factors_of(step.descriptor, factors), step)
         weight = (1.0 if step.zeta is None else step.zeta) * (
             1 if step.beta == 0 else equation.slope
         )

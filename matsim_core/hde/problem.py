@@ -29,11 +29,6 @@ class Problem:
         """The descriptors that are not products of others."""
         return self.X.drop(columns=list(self.factors))
 
-    def expand(self, inputs: pd.DataFrame, needed: list[str | int]) -> pd.DataFrame:
-        """These descriptors, at other values of the inputs."""
-        parts = {name: list(self.factors.get(name, (name,))) for name in needed}
-        return pd.DataFrame({name: inputs[own].prod(axis=1) for name, own in parts.items()})
-
     def with_target(self, y: pd.Series) -> "Problem":
         """For the rows that have a value of it."""
         known = y.notna().to_numpy()
@@ -55,13 +50,8 @@ def table_problem(dataset: Dataset, products: bool) -> Problem:
     """The Data page's descriptors; or fractions, their `products` and the conditions."""
     X, factors = dataset.descriptors.frame, Factors()
     if products:
-        own = X.loc[
-            :,
-            np.array(dataset.descriptors.blocks)
-            > max(dataset.descriptors.blocks) - len(dataset.conditions),
-        ]
         X, factors = fraction_products(dataset.fractions)
-        X = side_by_side(X, own)
+        X = side_by_side(X, dataset.condition_descriptors)
     others = dataset.others.drop(columns=list(dataset.conditions)).select_dtypes("number")
     return Problem(
         X,

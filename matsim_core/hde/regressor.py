@@ -10,10 +10,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from matsim_core.alloys.model_input import numeric_frame, numeric_input
+from matsim_core.alloys.model_input import check_seed, group_labels, numeric_frame, numeric_input
+from matsim_core.alloys.products import Name
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.threads import single_threaded_blas
-from matsim_core.hde.search import Name, Plan, grow
+from matsim_core.hde.search import Plan, grow
 from matsim_core.hde.validation import cross_validate
 
 _MOST_GENERATIONS = 200
@@ -54,6 +55,7 @@ class HDERegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Each column of X is a descriptor. Equal rows, or else `groups`, share a fold."""
+        check_seed(self.random_state)
         frame, target = numeric_input(X, y)
         plan = Plan(bool(self.refit), tuple(self.banned), tuple((self.forced or {}).items()))
         count, self.validation_ = self.generations, None
@@ -63,18 +65,12 @@ class HDERegressor(RegressorMixin, BaseEstimator):
             raise MatsimError(f"generations is {count!r}. Use 'auto', or 1 to {_MOST_GENERATIONS}.")
         with single_threaded_blas():
             path = grow(frame.to_numpy(), target, list(frame), plan)
-            found = list(islice(path, 1))  # its refusals come before the long work
-            if not found:
-                raise MatsimError("No descriptor varies enough to fit. Add one that does.")
+            found = [next(path)]  # its refusals come before the long work
             if count == "auto":
-                groups = (
-                    pd.util.hash_pandas_object(frame, index=False) if groups is None else groups
-                )
-                if np.shape(groups) != target.shape:
-                    raise MatsimError("Give one of `groups` for each row.")
-                self.validation_ = cross_validate(
-                    frame, target, np.asarray(groups), plan, self.random_state
-                )
+                if groups is None:
+                    groups = pd.util.hash_pandas_object(frame, index=False)
+                labels = group_labels(groups, len(target), sort=True)
+                self.validation_ = cross_validate(frame, target, labels, plan, self.random_state)
                 count = self.validation_.best
             found += islice(path, int(count) - 1)
         self.equation_ = found[-1].equation
@@ -85,7 +81,7 @@ class HDERegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """A DataFrame needs only the columns that the equation uses, in any order."""
         check_is_fitted(self, "equation_")
-        used = list(dict.fromkeys(step.descriptor for step in self.steps_))
+        used = self.equation_.descriptors
         if not isinstance(X, pd.DataFrame) or all(isinstance(name, int) for name in self._columns):
             X = pd.DataFrame(X)
             if X.shape[1] != self.n_features_in_:

@@ -6,17 +6,26 @@ from itertools import permutations, product
 
 import numpy as np
 
+from matsim_core.alloys.products import Name
 from matsim_core.common.errors import MatsimError, constant_target, quoted
 from matsim_core.common.threads import WORKERS, ordered_map
 from matsim_core.hde.equation import Equation, Step
 from matsim_core.hde.scan import scan
 from matsim_core.hde.terms import ALPHA_PRIOR, EFFECT_PRIOR, Domains, Term, polish
 
-Name = str | int
 Fit = tuple[list[Term], float, np.ndarray]  # terms, offset and w, for the standardised target
 # Only precise data can tell one arrangement of a few terms from another.
 _MAX_REARRANGED, _PRECISE = 4, 0.1
 _VALUES_WORTH_THREADS = 20_000
+
+
+class NothingToFitError(MatsimError):
+    """Not even a first term can be found."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "No descriptor varies enough to fit, or all that do are banned. Add or allow one."
+        )
 
 
 @dataclass(frozen=True)
@@ -74,7 +83,7 @@ class _Values:
 def grow(
     X: np.ndarray, y: np.ndarray, names: Sequence[Name], plan: Plan, domains: Domains | None = None
 ) -> Iterator[Generation]:
-    """Each generation in turn, until no descriptor adds anything."""
+    """Each generation in turn, until no descriptor adds anything. There is at least one."""
     domains = domains or Domains.of(X)
     for name in (*plan.banned, *(name for _, name in plan.forced)):
         if name not in names:
@@ -83,7 +92,7 @@ def grow(
     if np.ptp(y) == 0:
         raise constant_target(y[0])
     if not len(usable):
-        raise MatsimError("No descriptor varies, or all that do are banned. Add or allow one.")
+        raise NothingToFitError
     values, rows, forced = _Values(X, domains), len(y), dict(plan.forced)
     mean, spread = y.mean(), np.ptp(y) * (y / np.ptp(y)).std()
     y = (y - mean) / spread
@@ -103,13 +112,14 @@ def grow(
         )
         best = values.best(usable, np.array([w, residual, unit]), prior)
         gains = best[:, :, 0].max(axis=1)
-        chosen = int(
-            (gains >= gains.max() - 1e-10 * abs(gains.max())).argmax()
-        )  # the first of equals
+        # The first of equals.
+        chosen = int((gains >= gains.max() - 1e-10 * abs(gains.max())).argmax())
         if (wish := forced.get(len(terms) + 1)) is not None and gains[names.index(wish)] > -1e299:
             chosen = names.index(wish)
-        elif gains[chosen] <= 1e-12 * left and (terms or gains[chosen] < -1e299):
+        elif terms and gains[chosen] <= 1e-12 * left:
             return
+        elif gains[chosen] < -1e299:
+            raise NothingToFitError
         adds = bool(best[chosen, 1, 0] >= best[chosen, 0, 0] - 1e-10 * left)
         term = Term.of(X[:, chosen], chosen, float(best[chosen, int(adds), 1]), adds)
         terms, offset, w = _add(terms, term, w, y, prior[0])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import ConvexHull, QhullError
 
+from matsim_core.alloys.products import Name
 from matsim_core.hde.equation import Equation
 from matsim_core.hde.export import inputs
 from matsim_core.hde.problem import Problem
@@ -15,7 +16,7 @@ from matsim_core.hde.problem import Problem
 class Surface:
     grid: pd.DataFrame  # every combination of the axes' values; the last axis runs fastest
     values: np.ndarray  # NaN where the equation is undefined
-    held: dict[str | int, float]  # the equation's other inputs, each at its median
+    held: dict[Name, float]  # the equation's other inputs, each at its median
     hull: np.ndarray  # the data's convex hull: rows of the corners of each edge or face
 
 
@@ -27,7 +28,7 @@ def surface(problem: Problem, equation: Equation, axes: list[str]) -> Surface:
     )
     held = {n: float(data[n].median()) for n in inputs(equation, problem.factors) if n not in axes}
     point = pd.concat([grid, pd.DataFrame(held, grid.index)], axis=1)
-    values = equation.values(problem.expand(point, [step.descriptor for step in equation.steps]))
+    values = equation.values_from_inputs(point, problem.factors)
     try:
         hull = ConvexHull(data[axes] / (data[axes].abs().max() + 1e-300)).simplices
     except QhullError:  # the data lie on a line or in a plane

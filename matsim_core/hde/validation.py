@@ -1,15 +1,17 @@
 """Cross-validation of the whole search, which chooses the generation."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.products import Name
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.folds import Parity, grouped_folds
 from matsim_core.common.threads import ordered_map
-from matsim_core.hde.search import Plan, grow
+from matsim_core.hde.search import NothingToFitError, Plan, grow
 from matsim_core.hde.terms import Domains
 
 FOLDS = 4
@@ -24,10 +26,10 @@ class Validation:
     y: np.ndarray
     folds: np.ndarray
     predicted: np.ndarray  # generation × row, each from the folds that the row is not in
-    chosen: tuple[tuple[str | int, ...], ...]  # fold × generation: the descriptor
+    chosen: tuple[tuple[Name, ...], ...]  # fold × generation: the descriptor
 
     def parity(self, generation: int) -> Parity:
-        return Parity(np.arange(len(self.y)), self.y, self.predicted[generation - 1])
+        return Parity.of_all_rows(self.y, self.predicted[generation - 1])
 
     @property
     def r2(self) -> np.ndarray:
@@ -65,10 +67,13 @@ def cross_validate(
     folds, domains = grouped_folds(groups, FOLDS, seed), Domains.of(matrix)
     predicted, reach = np.empty((limit, len(y))), 1e3 * np.ptp(y)
 
-    def search(fold: int) -> tuple[str | int, ...]:
+    def search(fold: int) -> tuple[Name, ...]:
         train, test = folds != fold, folds == fold
         predicted[:, test], chosen = y[train].mean(), []
-        if np.ptp(y[train]) and np.ptp(matrix[train], axis=0).any():
+        if np.ptp(y[train]) == 0:
+            return ()
+        # A descriptor may vary only through this fold's own rows. The mean then stands.
+        with suppress(NothingToFitError):
             held_out = X[test]
             for g, found in enumerate(
                 islice(grow(matrix[train], y[train], list(X), plan, domains), limit)

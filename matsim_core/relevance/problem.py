@@ -9,8 +9,9 @@ import pandas as pd
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.model_input import group_labels, numeric_input
 from matsim_core.common.errors import MatsimError, constant_target
-from matsim_core.common.gaussian_process import scaling
 from matsim_core.common.limits import MAX_SEARCH_DESCRIPTORS
+from matsim_core.common.sampling import fixed_sample
+from matsim_core.common.scaling import is_constant, standardised
 from matsim_core.common.words import shortened
 from matsim_core.relevance.masks import members
 
@@ -55,7 +56,7 @@ class Problem:
         """A fixed random choice of rows. A larger sample holds each smaller one."""
         if size is None or size >= len(self.y):
             return self
-        return self.rows(np.sort(np.random.default_rng(0).permutation(len(self.y))[:size]))
+        return self.rows(np.sort(fixed_sample(len(self.y), size)))
 
 
 def make_problem(X: Any, y: Any, groups: Any = None) -> Problem:
@@ -65,7 +66,7 @@ def make_problem(X: Any, y: Any, groups: Any = None) -> Problem:
         raise MatsimError(
             "All rows are one composition or group, so none can be left out. Add other rows."
         )
-    if np.isinf(scaling(target)[1]):
+    if is_constant(target):
         raise constant_target(target[0])
     frame = frame.rename(columns=str)
     first, descriptor_of = _distinct(frame.to_numpy())
@@ -84,11 +85,6 @@ def table_problem(dataset: Dataset) -> Problem:
         y=pd.Series(dataset.y, dataset.ids, name=dataset.label),
         names=pd.Series(dataset.names, dataset.ids),
     )
-
-
-def standardised(values: np.ndarray) -> np.ndarray:
-    mean, scale = scaling(values)
-    return np.asarray((values - mean) / scale)
 
 
 def correlations(X: np.ndarray) -> np.ndarray:

@@ -9,9 +9,10 @@ import numpy as np
 
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.limits import MAX_SEARCH_ROWS
+from matsim_core.common.scaling import standardised
 from matsim_core.relevance.kernel_ridge import least_errors
 from matsim_core.relevance.masks import flags
-from matsim_core.relevance.problem import Problem, make_problem, standardised
+from matsim_core.relevance.problem import Problem, make_problem
 
 GAMMAS = (0.03, 0.1, 0.3, 1.0, 3.0)
 RIDGES = (1e-4, 1e-3, 1e-2, 0.1)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import solve
 
 from matsim_core.common.folds import Parity, grouped_folds
-from matsim_core.common.gaussian_process import scaling
 from matsim_core.common.kernel import squared_distances
+from matsim_core.common.scaling import scaling
 from matsim_core.common.steps import Steps, finish, part
 from matsim_core.common.threads import ordered_map
 from matsim_core.relevance.masks import members, pack
@@ -37,7 +37,7 @@ class SubsetModel:
         y = self.problem.y.to_numpy()
         packed = pack([self.mask], self.problem.count)
         predicted = Samples.of(self.problem).left_out(packed, self.setting) * y.std() + y.mean()
-        return Parity(np.arange(len(y)), y, predicted)
+        return Parity.of_all_rows(y, predicted)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """`X` has the columns of the problem's."""
@@ -96,7 +96,7 @@ class Nested:
                 mask = answer.mask
             model = fit_subset(search.problem, mask, search.plan.grid)
             predicted[self.folds == fold] = model.predict(X[self.folds == fold])
-        return Parity(np.arange(len(y)), y, predicted)
+        return Parity.of_all_rows(y, predicted)
 
 
 def refine(search: Search, questions: list[Question], cost: float = _REFINING_COST) -> Search:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.common.errors import MatsimError
@@ -26,7 +27,7 @@ class ParityGrid:
 def parity_grid(dataset: Dataset, grouping: Grouping) -> ParityGrid:
     """Train on one group and predict each (Fig. 3b, 5b), all on the same folds."""
     rows = {label: grouping.labels == label for label in grouping.categories if label != UNASSIGNED}
-    rows = {label: own for label, own in rows.items() if _enough(dataset, own)}
+    rows = {label: own for label, own in rows.items() if _enough(dataset.composition_id[own])}
     if not rows:
         raise MatsimError(
             f"No group has the {MIN_COMPOSITIONS} different rows that a model needs. Add rows."
@@ -47,12 +48,7 @@ class ElementHoldOut:
 
 def hold_out_element(dataset: Dataset, element: str) -> ElementHoldOut:
     """Hold out every alloy with this element, and predict it (Fig. 2)."""
-    holds = (dataset.fractions.filter([element]) > 0).any(axis=1).to_numpy()
-    if not holds.any() or not _enough(dataset, ~holds):
-        raise MatsimError(
-            f"{holds.sum():,} of {len(holds):,} alloys hold {element}. Choose an element that "
-            f"some alloys hold, and at least {MIN_COMPOSITIONS} different ones don't."
-        )
+    holds = rows_to_hold_out(dataset.fractions, dataset.composition_id, element)
     everything = np.ones_like(holds)
     without = _cross_predict(dataset, ~holds, everything)
     seen = _cross_predict(dataset, everything, holds)
@@ -64,8 +60,19 @@ def hold_out_element(dataset: Dataset, element: str) -> ElementHoldOut:
     )
 
 
-def _enough(dataset: Dataset, rows: np.ndarray) -> bool:
-    return len(np.unique(dataset.composition_id[rows])) >= MIN_COMPOSITIONS
+def rows_to_hold_out(fractions: pd.DataFrame, groups: np.ndarray, element: str) -> np.ndarray:
+    """Flags for the alloys with this element. The others must be enough to learn from."""
+    holds = (fractions.filter([element]) > 0).any(axis=1).to_numpy()
+    if not holds.any() or not _enough(groups[~holds]):
+        raise MatsimError(
+            f"{holds.sum():,} of {len(holds):,} alloys hold {element}. Choose an element that "
+            f"some alloys hold, and at least {MIN_COMPOSITIONS} different ones don't."
+        )
+    return holds
+
+
+def _enough(groups: np.ndarray) -> bool:
+    return len(np.unique(groups)) >= MIN_COMPOSITIONS
 
 
 def _parity(dataset: Dataset, rows: np.ndarray, predicted: np.ndarray) -> Parity:

@@ -1,7 +1,6 @@
 """eRSM as a scikit-learn estimator."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from matsim_core.alloys.columns import Choice
-from matsim_core.alloys.model_input import model_input
-from matsim_core.common.errors import MatsimError
+from matsim_core.alloys.model_input import check_seed, model_input
 from matsim_core.common.records import Arrays, from_record, to_record
 from matsim_core.similarity.evidence import (
     DEFAULT_ALPHA,
@@ -86,9 +84,7 @@ class ERSM(BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """X is an array, a DataFrame, a list of formulas or a dataset's `descriptors`."""
         self._rule()  # refuse a wrong α before the long work
-        seed = self.random_state
-        if not (seed is None or (isinstance(seed, Integral) and seed >= 0)):
-            raise MatsimError(f"random_state is {seed!r}. Use a whole number from 0, or None.")
+        check_seed(seed := self.random_state)
         descriptors, target = model_input(X, y, self.composition)
         matrix = descriptors.matrix
         ratio = check_settings(matrix, target, self.source, self.sampling_ratio, self.n_draws)

@@ -48,10 +48,6 @@ class Masses:
     def unknown(self) -> np.ndarray:
         return np.maximum(1 - self.similar - self.dissimilar, 0.0)
 
-    def among(self, positions: np.ndarray) -> "Masses":
-        pairs = np.ix_(positions, positions)
-        return Masses(self.similar[pairs], self.dissimilar[pairs])
-
 
 def likelihood(sources: Sources, alpha: float, rows: np.ndarray) -> np.ndarray:
     """p of Eq. 1 (source × row): could this source have produced the row's target?"""

@@ -7,6 +7,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
+from matsim_core.common.sampling import fixed_sample
 from matsim_core.similarity.evidence import Masses, Rule, combine_evidence
 from matsim_core.similarity.link_communities import link_communities, tanimoto
 from matsim_core.similarity.sources import Sources
@@ -36,7 +37,7 @@ class Comparison:
 
 def compare(sources: Sources, rule: Rule) -> Comparison:
     rows = len(sources.y)
-    landmarks = np.sort(np.random.default_rng(0).permutation(rows)[:LANDMARKS])
+    landmarks = np.sort(fixed_sample(rows, LANDMARKS))
     columns = landmarks if rows > LANDMARKS else None
     return Comparison(sources, landmarks, combine_evidence(sources, rule, columns=columns))
 
@@ -57,10 +58,6 @@ class Grouping:
     @property
     def outliers(self) -> np.ndarray:
         return np.flatnonzero(self.labels == OUTLIER)
-
-    @property
-    def unassigned(self) -> np.ndarray:
-        return np.flatnonzero(self.labels == UNASSIGNED)
 
     @property
     def categories(self) -> list[int]:

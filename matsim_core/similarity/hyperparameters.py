@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from matsim_core.common.kernel import Basis, Kernel, fit_kernel, kernel_basis
+from matsim_core.common.sampling import fixed_sample
 from matsim_core.common.threads import ordered_map, single_threaded_blas
 from matsim_core.similarity.mixture import fit_mixture, run_em, search
 from matsim_core.similarity.starts import Mixture, Start
@@ -45,7 +46,7 @@ def mixture_kernels(
 ) -> tuple[Kernel, ...]:
     """One kernel for each component. By default, the data choose the number of components."""
     # A fixed seed: the user's seed picks the draws, and should not change the model.
-    rows = np.random.default_rng(0).permutation(len(y))[:_PILOT_ROWS]
+    rows = fixed_sample(len(y), _PILOT_ROWS)
     pilot = _Pilot(X[rows], y[rows], blocks)
     price = _GAIN + _COST / len(rows)
     with single_threaded_blas():

@@ -8,7 +8,7 @@ from scipy.spatial.distance import squareform
 
 from matsim_core.common.dendrogram import arrange_tree
 from matsim_core.common.kernel import squared_distances
-from matsim_core.common.sampling import evenly_spread
+from matsim_core.common.sampling import evenly_spread, fixed_sample
 from matsim_core.similarity.evidence import Masses, Rule, combine_evidence
 from matsim_core.similarity.groups import Comparison, Grouping
 from matsim_core.similarity.sources import Sources
@@ -42,7 +42,7 @@ def _tree(profiles: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if len(y) == 1:
         return np.zeros(1, int), np.empty((0, 5))
     # In a large group, only some rows are leaves; each other row sits beside its nearest leaf.
-    leaves = np.sort(np.random.default_rng(0).permutation(len(y))[:_MAX_LEAVES])
+    leaves = np.sort(fixed_sample(len(y), _MAX_LEAVES))
     distances = np.sqrt(squared_distances(profiles, profiles[leaves]))
     joins = linkage(squareform(distances[leaves], checks=False), "ward")
     leaf_order, lines = arrange_tree(joins, y[leaves])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from matsim_core.common.sampling import fixed_sample
 from matsim_core.similarity.evidence import Rule, combine_evidence
 from matsim_core.similarity.sources import Sources
 
@@ -23,7 +24,7 @@ class Settling:
 
 def settling(sources: Sources, rule: Rule) -> Settling:
     """Compare the two halves of the draws. Their difference is twice the error of the whole."""
-    rows = np.random.default_rng(0).permutation(len(sources.y))[:_SAMPLE_ROWS]
+    rows = fixed_sample(len(sources.y), _SAMPLE_ROWS)
     pairs = np.triu_indices(len(rows), k=1)
     held_out = sources.held_out[:, rows].astype(float)
     unseen = float(((held_out.T @ held_out)[pairs] == 0).mean())

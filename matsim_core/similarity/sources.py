@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 
 from matsim_core.common.errors import MatsimError, constant_target
-from matsim_core.common.gaussian_process import choose_kernel, scaling
+from matsim_core.common.gaussian_process import choose_kernel
 from matsim_core.common.kernel import Kernel, kernel_basis
 from matsim_core.common.limits import MAX_DRAWS, MAX_SIMILARITY_ROWS, MIN_REFERENCE_ROWS
+from matsim_core.common.scaling import is_constant, scaling
 from matsim_core.common.threads import ordered_map, single_threaded_blas
 from matsim_core.similarity.hyperparameters import MAX_COMPONENTS, mixture_kernels
 from matsim_core.similarity.mixture import evaluate, fit_mixture
@@ -89,9 +90,9 @@ def check_settings(
             f"and {rows - reference} to judge, and eRSM needs {MIN_REFERENCE_ROWS} and 2. "
             f"Add rows{remedy}."
         )
-    if np.isinf(scaling(y)[1]):
+    if is_constant(y):
         raise constant_target(y[0])
-    if np.isinf(scaling(X)[1]).all():
+    if is_constant(X):
         raise MatsimError(
             "Every row has the same descriptors. Add a column that tells the rows apart."
         )

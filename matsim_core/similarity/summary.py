@@ -133,8 +133,7 @@ def _trend(dataset: Dataset, inside: np.ndarray) -> str:
         return ""
     frame = dataset.descriptors.frame
     if dataset.descriptor_set in ("compositional", "fractions"):  # elements are easier to read
-        own = frame.loc[:, np.array(dataset.descriptors.blocks) > 0]
-        frame = side_by_side(dataset.fractions, own)
+        frame = side_by_side(dataset.fractions, dataset.condition_descriptors)
     r = _correlations(frame[inside], dataset.y[inside])
     name = str(r.abs().idxmax())
     if abs(r[name]) < 0.6:

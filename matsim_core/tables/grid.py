@@ -24,16 +24,14 @@ from matsim_core.common.limits import (
     MAX_FILE_MB,
     MAX_ROWS,
 )
+from matsim_core.tables.numbers import LOOK_ALIKES
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 ALIGNED, SPACES = r"\s{2,}|\t", r"\s+"
 # In order of preference: the earlier ones are less likely to stand inside a cell.
 _SEPARATORS = ("\t", ";", "|", ",", ALIGNED, SPACES)
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# No-break spaces, and the full-width forms of East Asian keyboards.
-_LOOK_ALIKES = dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), 0x20) | {
-    0xFF01 + i: 0x21 + i for i in range(94)
-}
+_LOOK_ALIKES = str.maketrans(LOOK_ALIKES)
 _REMEDY = "Save the table as CSV or as an Excel workbook."
 
 

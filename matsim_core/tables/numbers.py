@@ -3,7 +3,9 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -22,10 +24,14 @@ _MISSING = frozenset(
     "- -- --- – — . ? na n/a n.a. nan null none nd n.d. missing unknown tbd \\n "
     "#n/a #div/0! #value! #ref! #num! #name? #null!".split()
 ) | {""}
+# No-break spaces, and the full-width forms of East Asian keyboards.
+LOOK_ALIKES = dict.fromkeys("\u00a0\u2009\u202f\u3000", " ") | {
+    chr(0xFF01 + i): chr(0x21 + i) for i in range(94)
+}
 _SPELLINGS = str.maketrans(
     {"−": "-", "–": "-", "—": "-", "µ": "μ", "º": "°", "℃": "°C", "\u212a": "K", "\u212b": "Å"}
-    | {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"}
-    | {chr(0xFF01 + i): chr(0x21 + i) for i in range(94)}  # full-width forms
+    | {"’": "'"}
+    | LOOK_ALIKES
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -42,6 +48,17 @@ _QUANTITY = re.compile(
 _BOUND = re.compile(r"[<>≤≥≪≫]|(below|above|over|under|up to)\b", re.I)
 _DATE = re.compile(r"\d{1,4}\.\d\d?\.\d{1,4}")
 _MAX_LENGTH = 80
+_BRACKETS = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
+# After a plain space, only a unit with a slash of its own is clearly one: `Hc A/m`.
+_TAIL = re.compile(r"(?:/|, |_(?=[K℃]|..)| in | (?=\S+/))(.+)$")
+# `Cooling rate K/s` is no time in seconds.
+_RATE = re.compile(r"[ _](?:K|°C|℃|[mμµn]?m)/(?:s|min|h)$")
+_DEGREES = r"\$\^\{?\\circ\}?\$|deg(?:rees?)?\.?[ _]?(?=[CF]\b)"
+# For headers typed all in capitals. MT and KG are left out: each could be two units.
+_BY_CAPITALS = {
+    unit.upper(): unit
+    for unit in "A/m kA/m Oe kOe MPa GPa eV emu/g g/cm3 J/m3 kJ/m3 Hz kHz".split()
+}
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+"
 
 
@@ -62,13 +79,29 @@ def looks_numeric(cell: str) -> bool:
 
 def header_unit(header: str) -> str | None:
     """The unit that a header states, as in `Tc (K)`, `T_C_exp_[K]` or `Hc / kOe`."""
-    text = re.sub(r"\$\^\{?\\circ\}?\$|deg(?:rees?)?[ ._]?(?=[CF]\b)", "°", header)
-    text = text.translate(_SPELLINGS)
-    found = re.findall(rf"[(\[]\s*({UNIT})\s*[)\]]", text)
-    found = found or re.findall(rf"(?:/|, |_(?=K|..)| in )\s*({UNIT})$", text)
-    if not found and re.search(r"[(\[]C[)\]]", text):
-        return "°C"
-    return str(found[0]).replace(" ", "") if found else None
+    stated = [text for _, text in _unit_places(header)]
+    if unit := next((text for text in stated if re.fullmatch(UNIT, text)), None):
+        return unit.replace(" ", "")
+    return "°C" if re.search(r"[(\[]C[)\]]", header) else None
+
+
+def without_unit(header: str, unit: str) -> str:
+    """The column's name alone: `Tc` for `Tc (K)`."""
+    name = header
+    for place, text in _unit_places(header):
+        if text.replace(" ", "") == unit or (text, unit) == ("C", "°C"):
+            name = f"{header[: place.start()].rstrip(' _')} {header[place.end() :]}"
+            break
+    return " ".join(name.split()) or header
+
+
+def _unit_places(header: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each part of a header that may be a unit, and its text in the usual spelling."""
+    tails = (_TAIL.match(header, start) for start in range(len(header))[-_MAX_LENGTH:])
+    for place in chain(_BRACKETS.finditer(header), () if _RATE.search(header) else tails):
+        if place:
+            text = re.sub(_DEGREES, "°", place[1]).translate(_SPELLINGS).strip()
+            yield place, _BY_CAPITALS.get(text, text)
 
 
 def convert(value: float, unit: str, to: str) -> float | None:

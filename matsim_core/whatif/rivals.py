@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from matsim_core.alloys.products import Factors
+from matsim_core.alloys.products import Factors, as_inputs
 from matsim_core.alloys.rows import Alloys, Describer
 from matsim_core.hde.equation import Equation
 from matsim_core.relevance.validation import SubsetModel
@@ -35,13 +34,6 @@ class Rival:
             values = self.subset.predict(frame[self.subset.problem.X.columns].to_numpy(float))
         else:
             assert self.equation
-            inputs = dict(frame.items()) | dict(self.describer.fractions(alloys).add_prefix("d_"))
-            parts = {
-                s.descriptor: (self.factors or {}).get(s.descriptor) for s in self.equation.steps
-            }
-            terms = {
-                name: np.prod([inputs[own] for own in factors or [name]], axis=0)
-                for name, factors in parts.items()
-            }
-            values = self.equation.values(pd.DataFrame(terms))
+            inputs = frame.assign(**as_inputs(self.describer.fractions(alloys)))
+            values = self.equation.values_from_inputs(inputs, self.factors)
         return np.asarray(np.maximum(values, floor))

@@ -10,11 +10,11 @@ from matsim_core.common.folds import Parity, grouped_folds
 from matsim_core.common.gaussian_process import fit_and_predict
 from matsim_core.common.steps import Steps, part
 from matsim_core.common.threads import single_threaded_blas
+from matsim_core.similarity.checks import MIN_COMPOSITIONS, rows_to_hold_out
 from matsim_core.similarity.experts.features import Training
 from matsim_core.similarity.experts.predictor import Form, fit_steps
 
 ONE_GP, MIXTURE, TREES = "One Gaussian process", "Mixture of experts", "Extra trees"
-_LEAST = 8
 
 
 @dataclass(frozen=True)
@@ -33,20 +33,15 @@ def cross_validation(
     training: Training, form: Form = "learned", folds: int = 5, shuffle: int = 0
 ) -> Steps[Trial]:
     groups = training.groups
-    if groups.max() + 1 < _LEAST:
-        raise MatsimError(f"Cross-validation needs {_LEAST} different rows. Add some.")
+    if groups.max() + 1 < MIN_COMPOSITIONS:
+        raise MatsimError(f"Cross-validation needs {MIN_COMPOSITIONS} different rows. Add some.")
     fold_of = grouped_folds(groups, folds, shuffle)
     return _trial(training, form, [fold_of == fold for fold in np.unique(fold_of)])
 
 
 def element_hold_out(training: Training, element: str, form: Form = "learned") -> Steps[Trial]:
     """Every alloy with this element, predicted by models that never saw it."""
-    holds = (training.alloys.fractions.filter([element]) > 0).any(axis=1).to_numpy()
-    if not holds.any() or len(np.unique(training.groups[~holds])) < _LEAST:
-        raise MatsimError(
-            f"{holds.sum():,} of {len(holds):,} alloys hold {element}. Choose an element that "
-            f"some alloys hold, and at least {_LEAST} different ones don't."
-        )
+    holds = rows_to_hold_out(training.alloys.fractions, training.groups, element)
     return _trial(training, form, [holds])
 
 
@@ -60,9 +55,8 @@ def _trial(training: Training, form: Form, tests: list[np.ndarray]) -> Steps[Tri
         predictor = yield from part(fit_steps(known, form), number, len(tests))
         forecast = predictor.predict(new)
         described = known.describer.describe(known.alloys)
-        X, X_new = (
-            np.nan_to_num(known.describer.describe(own).matrix) for own in (known.alloys, new)
-        )
+        X = np.nan_to_num(described.matrix)
+        X_new = np.nan_to_num(known.describer.describe(new).matrix)
         with single_threaded_blas():
             process = fit_and_predict(X, known.y, X_new, described.blocks)
         features = predictor.features

@@ -12,8 +12,8 @@ from matsim_core.alloys.rows import Alloys
 from matsim_core.common.embedding import fit_regions
 from matsim_core.common.errors import MatsimError, constant_target
 from matsim_core.common.forecast import Forecast
-from matsim_core.common.gaussian_process import scaling
 from matsim_core.common.limits import MAX_SIMILARITY_ROWS
+from matsim_core.common.scaling import is_constant, scaling, standardised
 from matsim_core.common.steps import Steps, finish
 from matsim_core.common.threads import ordered_map, single_threaded_blas
 from matsim_core.similarity.evidence import Rule
@@ -109,10 +109,10 @@ def fit_steps(
 ) -> Steps[Predictor]:
     """Groups, gate, experts and intervals, all from these rows alone."""
     groups, features = _checked_groups(training, form), Features.of(training)
-    X, (mean, spread) = features(training.alloys), scaling(training.y)
+    X = features(training.alloys)
     if not X.any():
         raise MatsimError("Every row has the same descriptors. Add a column that tells them apart.")
-    y, labels, alloy_map = (training.y - mean) / spread, np.zeros(len(X), int), None
+    y, labels, alloy_map = standardised(training.y), np.zeros(len(X), int), None
     yield 0.05, None
     with single_threaded_blas():
         if groups.max() + 1 >= _LEAST_FOR_GROUPS:
@@ -162,7 +162,7 @@ def _checked_groups(training: Training, form: str) -> np.ndarray:
     groups = training.groups
     if groups.max() + 1 < _LEAST_ROWS:
         raise MatsimError(f"A prediction needs at least {_LEAST_ROWS} different rows. Add some.")
-    if np.isinf(scaling(training.y)[1]):
+    if is_constant(training.y):
         raise constant_target(training.y[0])
     return groups
 

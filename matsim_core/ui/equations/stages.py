@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from matsim_core.common import yardsticks
-from matsim_core.common.errors import MatsimError
 from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
@@ -69,8 +68,6 @@ def search(slot: str, problem: Problem, key: str, plan: Plan) -> jobs.Status[Run
                 due = time.monotonic() > shown + 0.3
                 shown = time.monotonic() if due else shown
                 yield 0.3 * len(found) / limit, Run(problem, tuple(found)) if due else None
-        if not found:
-            raise MatsimError("No descriptor varies enough to fit. Add one that does.")
         yield 1.0, Run(problem, tuple(found), cross_validate(problem.X, y, problem.groups, plan))
 
     return jobs.run(slot, digest("equations", key, plan), work, scope=key, kind=Run)
