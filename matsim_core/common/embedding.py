@@ -26,6 +26,9 @@ def tsne(distances: np.ndarray, start: np.ndarray | None = None, seed: int = 0) 
     np.fill_diagonal(distances, 0)
     perplexity = min(_PERPLEXITY, (rows - 1) / 3)
     neighbours = PrecomputedDistanceMatrix(distances, k=int(3 * perplexity))
+    # openTSNE's Gaussians underflow where even the nearest neighbour is far, and all then weigh
+    # alike. Taking that one's squared distance off changes only their common factor.
+    neighbours.distances = np.sqrt(neighbours.distances**2 - neighbours.distances[:, :1] ** 2)
     affinities = PerplexityBasedNN(knn_index=neighbours, perplexity=perplexity)
     if start is None:
         axes, weights, _ = randomized_svd(distances - distances.mean(axis=0), 2, random_state=seed)
