@@ -12,6 +12,7 @@ from matsim_core.xrd.alignment import align
 from matsim_core.xrd.reading import read_files
 from matsim_core.xrd.samples import columns_from_names, join_sample_file
 from tests.test_tables import workbook
+from tests.test_xrd_structures import CIF
 
 X = 20 + 0.125 * np.arange(24)
 Y = np.round(1000 + 500 * np.sin(7 * X), 1)
@@ -288,3 +289,41 @@ def test_a_wide_header_may_mix_numbers_and_words():
     names = ["RT", *map(str, range(300, 330))]
     text = ",".join(["2theta", *names]) + "\n" + lines(X, *[Y] * len(names), separator=",")
     assert [pattern.name for pattern in read(text)] == names
+
+
+def ras(*axes, factors=(1,) * 24):
+    scans = (
+        RAS.replace("*MEAS", f'*MEAS_SCAN_AXIS_X "{axis}"\n*MEAS').format(lines(X, Y, factors))
+        for axis in axes
+    )
+    return f"*RAS_DATA_START\n{''.join(scans)}*RAS_DATA_END\n".encode()
+
+
+def test_scans_after_several_rocking_curves_are_kept():
+    batch = read_files([("s.ras", ras("Omega", "Omega", "TwoTheta", "Omega", "TwoTheta"))])
+    [failure] = batch.failures
+    assert len(batch.patterns) == 2 and "Scan 1 of" in failure and "2 more" in failure
+    [failure] = read_files([("s.xrdml", b"<xrdMeasurements><scan>")]).failures
+    assert failure.startswith("“s.xrdml” is damaged") and "more" not in failure
+
+
+def test_rigakus_attenuator_is_undone():
+    factors = np.where(Y > 1400, 12.5, 1)
+    [pattern] = read(ras("TwoTheta", factors=factors), "s.ras")
+    np.testing.assert_allclose(pattern.intensity, Y * factors)
+
+
+def test_a_cif_gives_each_pattern_and_its_structure():
+    structure = CIF.format(3, 3, 3, 90, 90, 90, "P 1") + "Cu Cu 0 0 0 1\n"
+    structure += "_pd_meas_2theta_range_min 20\n_diffrn_radiation_wavelength 1.5406\n"
+    measured = "data_a\nloop_\n_pd_meas_2theta_scan\n_pd_meas_counts_total\n" + lines(X, Y)
+    processed = "data_b\n_diffrn_radiation_wavelength 0.7093\nloop_\n_pd_proc_2theta_corrected\n"
+    processed += "_pd_proc_intensity_net\n" + lines(X, Z)
+    for text, wavelengths, cifs in (
+        (structure, [], 1),
+        (processed, [0.7093], 0),
+        (structure + measured + processed, [1.5406, 0.7093], 1),
+    ):
+        batch = read_files([("s.cif", text.encode())])
+        assert [pattern.wavelength for pattern in batch.patterns] == wavelengths
+        assert (len(batch.cifs), batch.failures) == (cifs, ())

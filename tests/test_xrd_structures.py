@@ -87,6 +87,56 @@ def test_a_bad_cif_is_named(text):
         read_cif(text.encode(), "bad.cif")
 
 
+def cubic(group, atoms):
+    return CIF.format(6, 6, 6, 90, 90, 90, group) + atoms
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (cubic("F d -3 m", "Si Si 0 0 0 1"), "two origins"),
+        (CIF.format(4, 5, 6, 90, 90, 100, "P 21/m") + "Bi Bi .1 .2 .25 1", "symmetry of P 1 21/m"),
+        (cubic("P 1", "Cu Cu 1 2 3 1").replace("fract", "Cartn"), "fractional"),
+        (cubic("P 1", "Cu Cu 0 0 0 0"), "no unit cell with atoms"),
+        (cubic("P 1", "Cu Cu 0 0 0 -1"), "unclear"),
+        (cubic("?", "Cu Cu 0 0 0 1\nloop_ _symmetry_equiv_pos_as_xyz x,y,z -x,-y"), "not a valid"),
+        (cubic("P 1", "Es Es 0 0 0 1"), "Es has no"),
+    ],
+)
+def test_what_gemmi_would_misread_is_refused(text, cause):
+    with pytest.raises(MatsimError, match=cause):
+        reflections(read_cif(text.encode(), "s.cif"), 1.54, 60)
+
+
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        (cubic("F d -3 m :1", "Si Si 0 0 0 1"), {"Si": 8}),
+        (cubic("F d -3 m :2", "Si Si .125 .125 .125 1"), {"Si": 8}),
+        (cubic("P 1", "A Fe3+ 0 0 0 ?\nB OH .5 0 0 1\nC Wat 0 .5 0 1"), {"Fe": 1, "O": 2}),
+        (cubic("P 1", "_atom_site_calc_flag\nA Cu 0 0 0 1 d\nB H -1 -1 -1 1 dum"), {"Cu": 1}),
+        (CIF.format(3, 3, 5, 90, 90, 120, "P 63/m m c") + "Mg Mg .33 .67 .25 1", {"Mg": 2}),
+    ],
+)
+def test_the_atoms_in_the_cell(text, amounts):
+    assert read_cif(text.encode(), "s.cif").amounts() == amounts
+
+
+def test_a_split_site_keeps_all_its_atoms():
+    half = "Cu Cu 0 0 0 1\nO1 O .52 .5 .5 .5\n"
+    split = read_cif(cubic("P -1", half).encode(), "s.cif")
+    listed = read_cif(cubic("P 1", half + "O2 O .48 .5 .5 .5").encode(), "s.cif")
+    assert split.amounts() == {"Cu": 1, "O": 1}
+    one, other = (np.sort(reflections(own, 1.54, 40).intensity) for own in (split, listed))
+    assert one == pytest.approx(other)
+
+
+def test_anisotropic_displacements_given_as_b():
+    names = " ".join(f"_atom_site_aniso_{name}" for name in ("label", "B_11", "B_22", "B_33"))
+    text = cubic("P 1", f"Cu Cu 0 0 0 1\nloop_ {names} Cu 0.5(1) 1 1.5")
+    assert read_cif(text.encode(), "s.cif").sites[0].u_iso == pytest.approx(1 / (8 * np.pi**2))
+
+
 @pytest.mark.parametrize("doublet", [False, True])
 @pytest.mark.parametrize("name", CRYSTALS)
 def test_lattice_constants_and_zero_shift_are_recovered(name, doublet):

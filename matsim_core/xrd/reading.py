@@ -11,7 +11,11 @@ from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_PATTERNS
 from matsim_core.tables.grid import WORKBOOK_ENDINGS, check_file_size, read_file, unzip
 from matsim_core.tables.layout import unique_name
-from matsim_core.xrd.instrument_files import is_instrument_file, read_instrument_patterns
+from matsim_core.xrd.instrument_files import (
+    is_instrument_file,
+    is_powder_cif,
+    read_instrument_patterns,
+)
 from matsim_core.xrd.pattern import Pattern, checked, natural_key
 from matsim_core.xrd.text_files import read_text_patterns
 
@@ -61,9 +65,12 @@ def reading_steps(files: Iterable[File]) -> Generator[tuple[float, Batch | None]
     for done, (name, content) in enumerate(unpacked):
         yield done / len(unpacked), None
         path = PurePosixPath(name)
-        if path.suffix.lower() == ".cif" and b"_pd_meas" not in content:
-            cifs.append((name, content))
-            continue
+        if path.suffix.lower() == ".cif":
+            powder = is_powder_cif(content)
+            if not powder or b"_atom_site_fract_x" in content:  # a refinement's CIF holds both
+                cifs.append((name, content))
+            if not powder:
+                continue
         for pattern in _patterns(content, path, failures):
             # Where each sample has a folder with a "scan.xy", the folder is its name.
             folder = f"{path.parent.name}/" if stems[path.stem] > 1 and path.parent.name else ""

@@ -14,6 +14,8 @@ from matsim_core.xrd.pattern import bragg_angle
 
 CONSTANTS = ("a", "b", "c", "α", "β", "γ")
 _MAX_REFLECTIONS = 200_000
+# Images of a site that lie closer, in Å, are one atom. gemmi's own 0.4 Å would merge split sites.
+_SAME_PLACE = 0.1
 
 
 @dataclass(frozen=True)
@@ -64,42 +66,85 @@ class Structure:
     def amounts(self) -> dict[str, float]:
         """Atoms of each element in the unit cell."""
         total: dict[str, float] = {}
-        for site in _to_gemmi(self).get_all_unit_cell_sites():
-            total[site.element.name] = total.get(site.element.name, 0.0) + site.occ
+        crystal = _to_gemmi(self)
+        operations = len(crystal.cell.images) + 1
+        for site in crystal.sites:
+            total[site.element.name] = total.get(site.element.name, 0.0) + operations * site.occ
         return {element: round(amount, 4) for element, amount in total.items()}
 
 
 def read_cif(content: bytes, name: str) -> Structure:
+    """The first structure in the file."""
     try:
-        blocks = gemmi.cif.read_string(decode(content) or "")
-        crystals = [gemmi.make_small_structure_from_block(block) for block in blocks]
+        for block in gemmi.cif.read_string(decode(content) or ""):
+            crystal = gemmi.make_small_structure_from_block(block)
+            # gemmi puts atoms without fractional coordinates at the origin.
+            placed = block.find("_atom_site_fract_", ["x", "y", "z"])
+            occupied = any(atom.occ for atom in crystal.sites)
+            if placed and occupied and crystal.cell.is_crystal() and crystal.cell.volume > 1:
+                return _structure(block, crystal, name)
+    except MatsimError:
+        raise
     except (RuntimeError, ValueError) as error:
         raise MatsimError(
             f"{quoted(name)} is not a valid CIF ({error}). Export it again."
         ) from None
-    crystal = next((c for c in crystals if len(c.sites) and c.cell.is_crystal()), None)
-    if crystal is None or not crystal.cell.volume > 1:
-        raise MatsimError(f"{quoted(name)} has no unit cell with atoms. Use a CIF of a structure.")
+    raise MatsimError(
+        f"{quoted(name)} has no unit cell with atoms at fractional coordinates. "
+        "Use a CIF of a structure."
+    )
+
+
+def _structure(block: gemmi.cif.Block, crystal: gemmi.SmallStructure, name: str) -> Structure:
     group, atoms = crystal.spacegroup, list(crystal.sites)
-    if group is None:
-        if not crystal.symops:
-            raise MatsimError(f"{quoted(name)} gives no space group. Add it, or use P 1.")
+    if group is not None:
+        _check_setting(crystal, group, name)
+    elif [gemmi.Op(text) for text in crystal.symops]:  # gemmi would pass over a misspelt one
         group, atoms = gemmi.SpaceGroup("P 1"), list(crystal.get_all_unit_cell_sites())
+    else:
+        raise MatsimError(f"{quoted(name)} gives no known space group. Add its name, or use P 1.")
+    # gemmi reads neither the mark of a dummy atom, nor anisotropic displacements given as B.
+    flags = block.find("_atom_site_", ["label", "calc_flag"])
+    dummies = {row.str(0) for row in flags if row.str(1) == "dum"}
+    from_b = {
+        row.str(0): sum(gemmi.cif.as_number(row[k]) for k in (1, 2, 3)) / (8 * np.pi**2)
+        for row in block.find("_atom_site_aniso_", ["label", "B_11", "B_22", "B_33"])
+    }
     sites = []
-    for atom in atoms:
+    for atom in (atom for atom in atoms if atom.label not in dummies):
         element = "H" if atom.element.name == "D" else atom.element.name
+        if re.match("(?i)O[HW]|Wat", atom.type_symbol):  # hydroxyl and water, in minerals
+            element = "O"
         position = tuple(atom.fract.tolist())
-        if element not in symbols() or not np.isfinite([*position, atom.occ]).all():
+        if element not in symbols() or not np.isfinite([*position, atom.occ]).all() or atom.occ < 0:
             raise MatsimError(
                 f"In {quoted(name)}, the atom {quoted(atom.label)} is unclear. Mend it."
             )
-        u_iso = atom.u_iso or (atom.aniso.u11 + atom.aniso.u22 + atom.aniso.u33) / 3
-        sites.append(Site(element, position, atom.occ, float(np.nan_to_num(u_iso))))
+        trace = from_b.get(atom.label, atom.aniso.u11 + atom.aniso.u22 + atom.aniso.u33)
+        u_iso = float(np.nan_to_num(atom.u_iso or trace / 3))
+        sites.append(Site(element, position, atom.occ, u_iso))
     stem = re.sub(r"(?i)\.cif$", "", PurePosixPath(name).name)
     return Structure(stem, tuple(crystal.cell.parameters), group.xhm(), tuple(sites))
 
 
+def _check_setting(crystal: gemmi.SmallStructure, group: gemmi.SpaceGroup, name: str) -> None:
+    """Where a name leaves the origin or the axes open, gemmi takes its default without a word."""
+    stated = crystal.symops or crystal.spacegroup_hall or ":" in crystal.spacegroup_hm
+    if group.ext in ("1", "2") and not stated:
+        raise MatsimError(
+            f"{quoted(name)} does not say which of the two origins of {group.hm} it uses. Add the "
+            "symmetry operations, or end the name with :1, or with :2 for an origin on a centre "
+            "of symmetry."
+        )
+    if not crystal.cell.is_compatible_with_spacegroup(group, 0.01 * crystal.cell.volume ** (2 / 3)):
+        raise MatsimError(
+            f"In {quoted(name)}, the cell does not have the symmetry of {group.xhm()}. "
+            "Check the cell, or give the space group's full name."
+        )
+
+
 def _to_gemmi(structure: Structure) -> gemmi.SmallStructure:
+    """Each site's occupancy is shared among the symmetry operations that leave it in place."""
     crystal = gemmi.SmallStructure()
     crystal.cell = gemmi.UnitCell(*structure.cell)
     crystal.spacegroup_hm = structure.space_group
@@ -107,7 +152,8 @@ def _to_gemmi(structure: Structure) -> gemmi.SmallStructure:
     for site in structure.sites:
         atom = gemmi.SmallStructure.Site()
         atom.element, atom.fract = gemmi.Element(site.element), gemmi.Fractional(*site.position)
-        atom.occ, atom.u_iso = site.occupancy, site.u_iso
+        repeats = 1 + crystal.cell.is_special_position(atom.fract, _SAME_PLACE)
+        atom.occ, atom.u_iso = site.occupancy / repeats, site.u_iso
         crystal.add_site(atom)
     return crystal
 
@@ -133,8 +179,8 @@ def reflections(
     if not thermal:
         structure = replace(structure, sites=tuple(replace(s, u_iso=0.0) for s in structure.sites))
     crystal, group = _to_gemmi(structure), gemmi.SpaceGroup(structure.space_group)
-    # Without this, an atom on a special position is counted once for each symmetry operation.
-    crystal.change_occupancies_to_crystallographic()
+    if missing := [atom.element.name for atom in crystal.sites if atom.element.it92 is None]:
+        raise MatsimError(f"{missing[0]} has no tabulated scattering factor. Use another element.")
     operations = group.operations()
     shortest = wavelength / (2 * np.sin(np.radians(min(highest, 175) / 2)))
     if 2.1 * structure.volume / shortest**3 / len(operations) > _MAX_REFLECTIONS:
