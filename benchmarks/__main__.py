@@ -8,10 +8,11 @@ NAMES = (
     "relevance_speed",
     "hde_against_operon",
     "xrd_speed",
+    "whatif_speed",
     "scaling",
     "first_impressions",
     "browser_speed",
-    "whatif_speed",
+    "controls",
     "classroom",
 )
 

@@ -5,17 +5,15 @@ repaints a ready image. The browser shares the machine's cores with the server.
 """
 
 import statistics
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from matsim_core.examples import simulated
+from benchmarks.driving import LAPTOP, QUIET, open_table
 from tests.browsing import MATSIM, launch_chromium, served
 
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 # From the key press to the first frame that shows the new α in the figure.
 REPAINT = """(label) => { window.repaint = new Promise(done => {
     document.addEventListener("keydown", () => {
@@ -39,23 +37,8 @@ def slider_seconds(page, rest):
     return statistics.median(times)
 
 
-def open_table(page, case):
-    page.get_by_role("link", name="Data").first.click()
-    if case == "quaternaries":
-        page.get_by_role("tab", name="Examples").click()
-        page.get_by_role("combobox", name="Example").click()
-        page.get_by_role("option", name="990").click()
-        page.get_by_text("990 of 990").wait_for()
-    else:
-        content = simulated.magnets(case, seed=11)[0].to_csv(index=False).encode()
-        file = {"name": "simulated.csv", "mimeType": "text/csv", "buffer": content}
-        page.locator("input[type=file]").set_input_files(file)
-        page.get_by_text(f"{case:,} of {case:,}").wait_for()
-    page.wait_for_timeout(4000)  # a user looks at the table first
-
-
 def measure(browser, case):
-    page = browser.new_page(viewport={"width": 1366, "height": 850})
+    page = browser.new_page(viewport=LAPTOP)
     page.set_default_timeout(300_000)
     with served(MATSIM, **QUIET) as url:
         page.goto(url)

@@ -28,13 +28,13 @@ def served(command, port_option="--port", port=None, **popen):
     served.pid = process.pid
     url = f"http://127.0.0.1:{port}"
     try:
-        for _ in range(600):
+        for _ in range(3000):
             assert process.poll() is None, "the server stopped"
             try:
                 build_opener(ProxyHandler({})).open(f"{url}/_stcore/health", timeout=5).close()
                 break
             except OSError:
-                time.sleep(0.1)
+                time.sleep(0.02)
         yield url
     finally:
         process.kill()

@@ -52,6 +52,8 @@ def test_defaults_are_private():
     assert config["client"]["showErrorDetails"] == "none"
     assert "--server.allowedHosts=*" not in streamlit_arguments("127.0.0.1", None, browser=True)
     assert "--server.allowedHosts=lab-pc" in streamlit_arguments("lab-pc", 80, browser=True)
+    # Streamlit compares an IPv6 host without its brackets.
+    assert "--server.allowedHosts=::1" in streamlit_arguments("::1", None, browser=True)
 
 
 def test_a_bad_port_gets_a_message(capsys):

@@ -72,8 +72,10 @@ def with_origin(figure: go.Figure, origin: str) -> go.Figure:
     """Write a credit, or that the data is simulated, into the figure: it is saved with it."""
     if origin:
         place = {"x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
-        figure.layout.title = {"text": plain(origin), "font": {"size": 9, "color": GREY}, **place}
-        figure.layout.title.pad = {"t": 3}
+        font = {"size": 10, "color": GREY}
+        # Its own margin keeps a legend of several lines from growing into it.
+        room = {"automargin": True, "pad": {"t": 3}}
+        figure.layout.title = {"text": plain(origin), "font": font, **place, **room}
         figure.layout.margin.t += 14
     return figure
 

@@ -61,7 +61,6 @@ def _begin_session() -> None:
     opened = Path(os.environ.get(OPENED, ""))
     try:
         if view := st.query_params.get("view"):
-            del st.query_params["view"]
             sharing.open_link(view)
         elif opened.suffix.lower() == ENDING and "work" not in st.query_params:
             with opened.open("rb") as file:
@@ -70,6 +69,7 @@ def _begin_session() -> None:
             autosave.resume()
     except MatsimError as error:
         show_error(error)
+    st.query_params.pop("view", None)  # only now: an interrupted run must find it again
 
 
 def _end_page(name: str, kind: str, menu: Any) -> None:

@@ -12,11 +12,7 @@ def streamlit_arguments(address: str, port: int | None, *, browser: bool) -> lis
     """The other settings are in `.streamlit/config.toml`, beside `app.py`."""
     everywhere = address in ("0.0.0.0", "::")
     # On every interface, visitors come by names that cannot be known here.
-    hosts = (
-        ["*"]
-        if everywhere
-        else ["localhost", "127.0.0.1", f"[{address}]" if ":" in address else address]
-    )
+    hosts = ["*"] if everywhere else ["localhost", "127.0.0.1", address]
     return [
         "run",
         str(ROOT / "app.py"),

@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 
 from matsim_core.common import yardsticks
@@ -38,7 +37,7 @@ class Run:
 
     def training(self, generation: int) -> Parity:
         y = self.problem.y.to_numpy()
-        return Parity(np.arange(len(y)), y, self.equation(generation).values(self.problem.X))
+        return Parity.of_all_rows(y, self.equation(generation).values(self.problem.X))
 
     def scores(self) -> dict[str, pd.DataFrame]:
         numbers = range(1, len(self.generations) + 1)

@@ -3,8 +3,9 @@
 import numpy as np
 import streamlit as st
 
+from matsim_core.alloys.products import Name
 from matsim_core.hde.problem import Problem
-from matsim_core.hde.search import Name, Plan
+from matsim_core.hde.search import Plan
 from matsim_core.ui import settings
 from matsim_core.ui.equations.stages import Run
 from matsim_core.ui.text import literal

@@ -89,9 +89,9 @@ def _composition(known: Training) -> None:
     with st.container(gap=None):
         for element, percent in state["percent"].items():
             st.session_state[f"share {element}"] = min(round(percent, 1), 100.0)
-            name, slider = st.columns([1, 9], vertical_alignment="center", gap=None)
-            name.markdown(f"**{element}**")
-            slider.slider(
+            row = st.container(horizontal=True, wrap=False, vertical_alignment="center", gap=None)
+            row.markdown(f"**{element}**", width=36)
+            row.slider(
                 element,
                 0.0,
                 100.0,
