@@ -3,13 +3,13 @@
 import streamlit as st
 
 from matsim_core.relevance.subgroups import subgroup_relevance
-from matsim_core.relevance.summary import headline, search_text
 from matsim_core.ui import recording
 from matsim_core.ui.descriptors import affordable, planning, stages, tree, views
 from matsim_core.ui.descriptors.source import choose_source
+from matsim_core.ui.frame import link
 from matsim_core.ui.loading import show_failure
-from matsim_core.ui.page import link, page
-from matsim_core.ui.text import errors_shown, finding, literal
+from matsim_core.ui.page import page
+from matsim_core.ui.text import errors_shown
 from matsim_core.ui.widgets import lazy_tabs
 
 with page("Descriptors"), errors_shown():
@@ -32,8 +32,7 @@ with page("Descriptors"), errors_shown():
             further = stages.refined("tree", shown, tree.new_questions(source, nodes, node_key))
             relevances = subgroup_relevance(nodes, further.search.stored)
             with summary:
-                finding(headline(further.search, relevances))
-                st.caption(literal(search_text(further.search)))
+                tree.findings(further, nested, relevances)
             tree.tree_view(further, relevances, cut, node_key)
         recording.account(source.account(shown.search, cut, linkage))
         with right:

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from matsim_core.ui import project, sharing
-from matsim_core.ui.page import PAGES, page
+from matsim_core.ui.frame import PAGES
+from matsim_core.ui.page import page
 
 with page("Project"):
     st.title("Your project", anchor=False)

@@ -106,7 +106,7 @@ def test_compositions_from_patterns_become_rows(button, rows):
     own = "Alloy;Simulated magnetization (T)\nSmFe12;1,5\nSmCo5;1,1\nSm2Co17;1,25"
     app, tab = settle(paste(open_page(DATA), own).switch_page(XRD)), {"xrd view": "Composition"}
     settle(app, **tab)
-    control(app.text_input, "= 0.5").set_value("Sm0.5Zr0.5Fe11Ti")
+    app.text_input[1].set_value("Sm0.5Zr0.5Fe11Ti")
     app.text_input[0].set_value("SmFe11Ti")
     control(settle(app, **tab).button, button).click()
     settle(app, **tab)

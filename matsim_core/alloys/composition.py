@@ -1,5 +1,7 @@
 """Atomic fractions from a table's composition columns."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +11,13 @@ from matsim_core.alloys.columns import SLOT, Layout, element_of, read_formulas, 
 from matsim_core.alloys.elements import element_table
 from matsim_core.alloys.formula import Formula, format_rows
 from matsim_core.common.errors import MatsimError, quoted
-from matsim_core.common.words import listed
+from matsim_core.common.words import counted, listed
 from matsim_core.tables.numbers import is_missing
 
 # A row that misses its total by more than this has a typing error or a missing element.
 _ROW_TOLERANCE = 0.05
+# So many formulas make an element one of the table's own.
+_USUAL_ELEMENT = 3
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ def _from_formulas(column: pd.Series, layout: Layout) -> Composition:
     names = column.fillna("").astype("str")
     codes, cells = pd.factorize(names)
     found = list(read_formulas(cells.tolist(), layout.basis).values())
+    found = _without_slips(cells.tolist(), found)
     formulas = [f if isinstance(f, Formula) else Formula({}) for f in found]
     problems = {
         row: str(found[code]) for row, code in enumerate(codes) if not formulas[code].amounts
@@ -73,11 +78,34 @@ def _from_formulas(column: pd.Series, layout: Layout) -> Composition:
     amounts = amounts.iloc[codes].set_axis(column.index)
     notes = []
     if count := sum(formulas[code].by_weight for code in codes):
-        notes.append(f"{count:,} compositions in wt.% were converted to atomic fractions.")
+        notes.append(f"In {counted(count, 'row')}, wt.% were converted to atomic fractions.")
     if count := int(names.str.fullmatch(r"[A-Z][a-z]?(\s*[-–]\s*[A-Z][a-z]?)+").sum()):
-        notes.append(f"{count:,} names without amounts, like Co-Cr-Ni, were read as equiatomic.")
+        notes.append(f"In {counted(count, 'row')}, a name like Co-Cr-Ni was read as equiatomic.")
     phases = pd.Series([formulas[code].phase for code in codes], index=column.index, dtype="str")
     return Composition(layout, _fractions(amounts, problems), names, phases, problems, tuple(notes))
+
+
+def _without_slips(texts: list[str], found: list[Formula | str]) -> list[Formula | str]:
+    """YCO5 is a valid formula. Among cobalt alloys that hold neither C nor O, it is a slip."""
+    held = Counter(e for own in found if isinstance(own, Formula) for e in own.amounts)
+    suspects = [
+        (place, pair)
+        for place, (text, own) in enumerate(zip(texts, found, strict=True))
+        for pair in dict.fromkeys(re.findall("(?=([A-Z]{2})(?![a-z]))", text))
+        if isinstance(own, Formula) and {*pair} <= own.amounts.keys()
+        if held[pair.capitalize()] >= _USUAL_ELEMENT
+    ]
+    checked, counts = list(found), Counter(pair for _, pair in suspects)
+    for place, pair in suspects:
+        if held[pair[0]] == held[pair[1]] == counts[pair] < _USUAL_ELEMENT:
+            meant, apart = (
+                texts[place].replace(pair, own) for own in (pair.capitalize(), "1".join(pair))
+            )
+            checked[place] = (
+                f"{quoted(texts[place])} may be a slip for {meant}. Mend it, or write {apart} if "
+                f"it does hold {pair[0]} and {pair[1]}."
+            )
+    return checked
 
 
 def _from_elements(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, dict[int, str]]:

@@ -33,6 +33,12 @@ class Coverage:
         """Alloy × known alloy. For one substitution, it is the share of atoms replaced."""
         return np.sqrt(squared_distances(self.points(alloys), self._points))
 
+    def nearest(self, alloy: Alloys, count: int) -> np.ndarray:
+        """By the share of atoms replaced. Of equals, one with the same stoichiometry leads."""
+        apart = np.abs(self._points - self.points(alloy)).sum(axis=1).round(4)
+        known, own = (np.sort(self.describer.fractions(a)) for a in (self.known, alloy))
+        return np.lexsort((np.abs(known - own).sum(axis=1), apart))[:count]
+
     def points(self, alloys: Alloys) -> np.ndarray:
         fractions, conditions = self.describer.fractions(alloys), self.describer.conditions(alloys)
         unseen = 1 - fractions.sum(axis=1) if self.describer.elements else np.zeros(len(alloys))

@@ -43,6 +43,8 @@ _UNDASHED = re.compile(
     r"(?:Fe|Co|Ni)(?:9|[1-4]\d)(?:\.\d+)?(?:Cr|Mn|Co|Ni)"
     r"(?:\d+(?:\.\d+)?(?:Cr|Mn|Fe|Co|Ni|Cu|Mo|W|V|Nb|Ti|Al|Si|C|N))+"
 )
+# Formamidinium and methylammonium, in halide perovskites.
+_ORGANIC_CATIONS = {"FA": "(CH5N2)", "MA": "(CH6N)"}
 _ANIONS = frozenset({"H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"})
 
 
@@ -183,6 +185,8 @@ def _read(body: str, basis: str | None) -> tuple[Amounts, bool]:
     """Amounts, and whether they are weights."""
     if variable := re.search(r"(?:[\d)+-]|[A-Z][a-z]|[A-CE-WYZ])([xyz])(?![a-z])|(δ)", body):
         _refuse(f"it holds the variable {variable[1] or variable[2]}. Put in its value")
+    if re.search("(Pb|Sn).*(Cl|Br|I)", body):
+        body = re.sub("FA|MA", lambda found: _ORGANIC_CATIONS[found[0]], body)
     if body in _TRADE_NAMES:
         _refuse(f"this name usually gives wt.%, not atoms. Write {_TRADE_NAMES[body]}")
     # Near 100, the numbers are atomic percentages, as in Fe40Mn40Co10Cr9C.

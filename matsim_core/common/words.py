@@ -16,10 +16,9 @@ def quantity(value: float, unit: str | None, digits: int = 3) -> str:
     return number(value, digits) + (unit if unit == "°" else f" {unit}" if unit else "")
 
 
-def span(low: float, high: float, unit: str | None) -> str:
-    if number(low) == number(high):
-        return quantity(high, unit)
-    return f"{number(low)}{' to ' if low < 0 else '–'}{quantity(high, unit)}"
+def span(low: float, high: float, unit: str | None, digits: int = 3) -> str:
+    start, end = number(low, digits), quantity(high, unit, digits)
+    return end if start == number(high, digits) else f"{start}{' to ' if low < 0 else '–'}{end}"
 
 
 def percent(share: float) -> str:

@@ -1,4 +1,4 @@
-"""One draw of eRSM, beside the evidence so far (Fig. 1 of Ha et al.)."""
+"""The lessons' figures."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,17 @@ from matsim_core.figures.style import (
 from matsim_core.similarity.sources import Sources
 
 
+def for_a_lecture(figure: go.Figure) -> go.Figure:
+    """With type that the back row can read."""
+    font = {"size": 17}
+    for name in [name for name in figure.layout if "axis" in name and name[0] in "xy"]:
+        figure.layout[name].update(tickfont=font, title_font=font)
+    figure.layout.legend.font = font
+    return figure
+
+
 def draw_figure(x: np.ndarray, draw: Sources, evidence: pd.DataFrame) -> go.Figure:
+    """One draw of eRSM, beside the evidence so far (Fig. 1 of Ha et al.)."""
     figure = new_figure(440, "Descriptor", "Target", dragmode=False)
     for number, row in enumerate(np.argsort(draw.prediction[:, 0])):
         curve, half, fill = draw.prediction[row], 3 * draw.mean_sigma[row], colour(number)
@@ -46,8 +56,8 @@ def draw_figure(x: np.ndarray, draw: Sources, evidence: pd.DataFrame) -> go.Figu
         line = {"color": fill, "shape": "hv", "width": 3}
         figure.add_scatter(y=masses, xaxis="x2", yaxis="y2", mode="lines", line=line, name=name)
     return figure.update_layout(
-        xaxis_domain=[0, 0.58],
+        xaxis_domain=[0, 0.57],
         yaxis_range=[draw.y.min() - 0.3, draw.y.max() + 0.3],
-        xaxis2={"domain": [0.68, 1], "range": [0, DRAWS], "title": "Draws", "anchor": "y2"},
+        xaxis2={"domain": [0.7, 1], "range": [0, DRAWS], "title": "Draws", "anchor": "y2"},
         yaxis2={"range": [0, 1], "title": "Belief", "anchor": "x2"},
     )

@@ -28,14 +28,24 @@ def _score(model: Scored | None) -> str:
 
 
 def relevance_figure(
-    search: Search, relevances: list[Relevance], cut: float, chosen: int | None = None
+    search: Search,
+    relevances: list[Relevance],
+    cut: float,
+    chosen: int | None = None,
+    *,
+    scale: float = 1.0,
 ) -> go.Figure:
-    """Each node has a row of its own, so no labels can overlap. `customdata` is that row."""
+    """Each node has a row of its own, so no labels can overlap. `customdata` is that row.
+
+    `scale` enlarges the labels and their room.
+    """
     nodes, problem = [own.node for own in relevances], search.problem
     row_of = {node.mask: row for row, node in enumerate(nodes)}
     groups = {own.node.mask: colour(rank) for rank, own in enumerate(ranked_groups(relevances))}
     figure = new_figure(
-        max(_ROW_PIXELS * len(nodes), 190) + 110, "Distance, 1 − |r|", dragmode=False
+        round(scale * (max(_ROW_PIXELS * len(nodes), 190) + 110)),
+        "Distance, 1 − |r|",
+        dragmode=False,
     )
     branches: dict[str, list[tuple[float, float]]] = {}
     for node in nodes:
@@ -66,7 +76,7 @@ def relevance_figure(
             for own in relevances
         ],
         textposition="middle left",
-        textfont={"size": 13, "color": GREY},
+        textfont={"size": round(13 * scale), "color": GREY},
         cliponaxis=False,
         hovertext=[
             f"<b>{plain(subset_text(problem, own.node.mask))}</b><br>"
@@ -82,7 +92,7 @@ def relevance_figure(
     for name, fill in (
         ("Strong: best R² without it", CONTRAST),
         (
-            "Weak: with it for its group"
+            "Weak: best R² with it, but no other of its group"
             + ("" if search.exhaustive else " (both are lower bounds)"),
             ACCENT,
         ),
@@ -102,7 +112,7 @@ def relevance_figure(
         xaxis={"range": [-0.015, 1.02], "fixedrange": True, "showgrid": False, "side": "top"},
         yaxis=names
         | {"tickvals": leaves, "range": [len(nodes) - 0.3, -0.7], "fixedrange": True}
-        | {"ticklabelstandoff": _LABEL_PIXELS},
+        | {"ticklabelstandoff": round(_LABEL_PIXELS * scale)},
         legend={
             "x": 0,
             "xref": "container",
@@ -111,7 +121,12 @@ def relevance_figure(
             "yanchor": "top",
         }
         | {"itemclick": False, "itemdoubleclick": False},
-        margin={"t": 84, "b": 10, "l": _LABEL_PIXELS + 12 + 6.6 * longest, "autoexpand": False},
+        margin={
+            "t": 84 * scale,
+            "b": 10,
+            "l": scale * (_LABEL_PIXELS + 12 + 6.6 * longest),
+            "autoexpand": False,
+        },
     )
 
 

@@ -1,6 +1,7 @@
 """What all figures share: colours, safe text, and points that know their row."""
 
 import html
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,12 +45,21 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
+def _fitted(name: str, width: int) -> str:
+    """Units go first, then the ends of long words. The covariances' names differ anywhere."""
+    for pattern, rest in (
+        (r" \([^()]*\)", ""),
+        (r"([a-z]{7})[a-z]{3,}", r"\1."),
+        (r"([a-z]{4})[a-z]{2,}\.?", r"\1."),
+    ):
+        name = name if len(name) <= width else re.sub(pattern, rest, name)
+    half = width // 2
+    return name if len(name) <= width else f"{name[:half]}…{name[1 - half :]}"
+
+
 def tick_names(names: Sequence[object], width: int = 45) -> dict[str, Any]:
     """Axis options that name the places 0, 1, 2…, since two cut names may be equal."""
-    texts = (str(name) for name in names)
-    # Names such as the covariances' differ at the end as much as at the start.
-    half = width // 2
-    cut = [plain(t if len(t) <= width else f"{t[:half]}…{t[1 - half :]}") for t in texts]
+    cut = [plain(_fitted(str(name), width)) for name in names]
     return {"tickvals": list(range(len(cut))), "ticktext": cut, "showgrid": False}
 
 

@@ -1,11 +1,14 @@
-"""One equation in three notations. Each is the same walk over its terms."""
+"""One equation in four notations. Each is the same walk over its terms."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import escape
 
 from matsim_core.alloys.products import Factors, Name, factors_of
 from matsim_core.hde.equation import Equation, Step
+
+_SUBSCRIPTED = re.compile(r"([A-Za-z])_([A-Za-z0-9]+)")
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def latex_text(text: object) -> str:
 def _latex_symbol(name: Name) -> str:
     if isinstance(name, int):
         return f"x_{{{name}}}"
-    simple = re.fullmatch(r"([A-Za-z])_([A-Za-z0-9]+)", name)
+    simple = _SUBSCRIPTED.fullmatch(name)
     return rf"{simple[1]}_\mathrm{{{simple[2]}}}" if simple else latex_text(name)
 
 
@@ -88,6 +91,26 @@ def to_latex(
     )
     body = _write(equation, notation, factors)
     return rf"\begin{{aligned}} {latex_text(target)} &= {body} \end{{aligned}}"
+
+
+def to_html(equation: Equation, target: str, factors: Factors | None = None) -> str:
+    """To four digits, for a page that has no LaTeX. All names are escaped."""
+
+    def number(value: float) -> str:
+        return f"{value:.4g}".replace("-", "−")
+
+    def symbol(name: Name) -> str:
+        simple = _SUBSCRIPTED.fullmatch(str(name))
+        return f"<i>{simple[1]}</i><sub>{simple[2]}</sub>" if simple else f"[{escape(str(name))}]"
+
+    def power(names: list[Name], step: Step) -> str:
+        base, exponent = " ".join(map(symbol, names)), f"<sup>{number(step.alpha)}</sup>"
+        if step.signed:
+            return f"sgn({base}) |{base}|{exponent}"
+        return (base if len(names) == 1 else f"({base})") + exponent
+
+    body = _write(equation, _Notation(number, power, "&thinsp;"), factors)
+    return f"{escape(target)} = {body.replace(' - ', ' − ')}"
 
 
 def to_python(equation: Equation, factors: Factors | None = None) -> str:

@@ -80,6 +80,7 @@ def scan(
     descriptor's largest α, whether α may be negative, and whether it has zeros.
     """
     z, residual, unit = columns[0], columns[1], columns[2]
+    fine = _FINE + 0  # a bare constant has a type of its own, and would compile `_sweep` again
     for i in descriptors:
         first, size = value_start[i], value_start[i + 1] - value_start[i]
         sums = np.zeros((8, size))
@@ -111,7 +112,7 @@ def scan(
                 for _ in range(3):
                     centre = abs(found[beta, 1])
                     low, high = max(centre - reach, MIN_ALPHA), min(centre + reach, most)
-                    _sweep(own, floor, sums, low, high, _FINE, len(z), prior, found, sign)
+                    _sweep(own, floor, sums, low, high, fine, len(z), prior, found, sign)
                     reach /= (_FINE - 1) / 2
             for beta in range(2):
                 if found[beta, 0] > best[i, beta, 0]:

@@ -12,7 +12,7 @@ from matsim_core.similarity.evidence import Rule
 
 HA = "M.-Q. Ha et al., J. Appl. Phys. 133, 053904 (2023)."
 DAM = "H. C. Dam et al., J. Phys. Soc. Jpn. 87, 113801 (2018)."
-MOREE = "J.-B. Morée and R. Arita, Phys. Rev. B 110, 014502."
+MOREE = "J.-B. Morée and R. Arita, Phys. Rev. B 110, 014502 (2024)."
 
 
 def similarity_account(

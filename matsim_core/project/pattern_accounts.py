@@ -7,8 +7,8 @@ from matsim_core.xrd.distances import DTW
 from matsim_core.xrd.preparation import Preparation
 
 XRD_PAPER = (
-    "“Machine learning clustering technique applied to powder X-ray diffraction patterns to "
-    "distinguish alloy substitutions”."
+    "K. Utimula et al., “Machine learning clustering technique applied to powder X-ray diffraction "
+    "patterns to distinguish alloy substitutions”, arXiv:1810.03972 (2018)."
 )
 
 

@@ -1,9 +1,11 @@
 """The report: one HTML file that needs no network."""
 
 import re
+from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +18,13 @@ _WIDTH = 680
 
 @dataclass(frozen=True)
 class Block:
-    """A finding, with perhaps a plotly figure, a DataFrame or some code."""
+    """A finding, with perhaps a plotly figure, a DataFrame or an equation."""
 
     text: str
     figure: Any = None
     table: Any = None
     code: str = ""
+    html: str = ""  # shown as it is, so its maker must have escaped all users' text
 
 
 @dataclass
@@ -48,6 +51,7 @@ def report_html(sections: Sequence[Section]) -> str:
     from plotly.offline import get_plotlyjs
 
     views = [view for section in sections for view in section.views.values()]
+    numbers = {"figure": count(1), "table": count(1)}
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
     return environment.get_template("report.html").render(
         sections=sections,
@@ -56,11 +60,36 @@ def report_html(sections: Sequence[Section]) -> str:
         without_instructions=_without_instructions,
         figure_json=_figure_json,
         table_cells=_table_cells,
+        table_link=_table_link,
+        number=lambda kind: next(numbers[kind]),
+        first_showings=_first_showings,
         plotly=get_plotlyjs(),
         version=__version__,
         today=date.today().isoformat(),
         width=_WIDTH,
     )
+
+
+def _first_showings(section: Section) -> dict[str, View]:
+    """A tab may repeat the page's top, such as its best model."""
+    seen: set[object] = set()
+    views = {}
+    for name, view in section.views.items():
+        marks = {
+            key: (block.text, block.html, block.figure and block.figure.to_json(), id(block.table))
+            for key, block in view.blocks.items()
+        }
+        blocks = {key: view.blocks[key] for key, mark in marks.items() if mark not in seen}
+        seen.update(marks.values())
+        if blocks or view.methods:
+            views[name] = replace(view, blocks=blocks)
+    return views
+
+
+def _table_link(table: Any) -> str:
+    from matsim_core.tables.export import to_csv
+
+    return f"data:text/csv;base64,{b64encode(to_csv(table)).decode()}"
 
 
 def _without_instructions(caption: str) -> str:
@@ -76,6 +105,7 @@ def _figure_json(figure: Any) -> str:
 
 def _table_cells(table: Any) -> tuple[list[str], list[list[str]], str]:
     shown = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    shown = shown.map(lambda cell: ("no", "yes")[cell] if isinstance(cell, bool) else cell)
     cells = [
         [
             "" if gap else f"{cell:.5g}" if isinstance(cell, float) else str(cell)

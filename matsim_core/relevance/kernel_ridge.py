@@ -100,15 +100,13 @@ def _solve_group(
         residuals[i] /= block[i, first + i]
 
 
-@njit
 def _aligned_strips(strips: int, rows: int) -> np.ndarray:
     """Each row of a strip fills exactly one cache line."""
     space = np.zeros((strips * rows + 1) * LANES)
-    skip = -np.int64(space.ctypes.data) % 64 // 8
+    skip = -space.ctypes.data % 64 // 8
     return space[skip : skip + strips * rows * LANES].reshape(strips, rows, LANES)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
 def least_errors(
     X: np.ndarray,
     y: np.ndarray,
@@ -133,10 +131,28 @@ def least_errors(
     corners, residuals = np.zeros((rows, TILE)), np.zeros(strips * LANES)
     scratch = np.zeros((np.diff(starts).max() + 1, strips * LANES))
     errors, settings = np.full(len(subsets), np.inf), np.zeros(len(subsets), np.int64)
+    data = y, weights, starts, subsets, gammas, ridges
+    space = points, matrix, work, corners, scratch, np.empty(X.shape[1], np.int64)
+    _fill_errors(data, space, errors, settings, residuals)
+    return errors, settings, residuals[:count]
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _fill_errors(
+    data: tuple, space: tuple, errors: np.ndarray, settings: np.ndarray, residuals: np.ndarray
+) -> None:
+    """Only loops: NumPy's functions would take three times as long to compile as all the rest."""
+    y, weights, starts, subsets, gammas, ridges = data
+    points, matrix, work, corners, scratch, subset = space
+    count, rows, strips = len(y), len(corners), len(matrix)
     for index in range(len(subsets)):
-        subset = np.flatnonzero(subsets[index])
+        size = 0
+        for descriptor in range(len(subset)):
+            if subsets[index, descriptor]:
+                subset[size] = descriptor
+                size += 1
         for g in range(len(gammas)):
-            _fill_kernel(points, subset, gammas[g], matrix)
+            _fill_kernel(points, subset[:size], gammas[g], matrix)
             for r in range(len(ridges)):
                 for row in range(count):
                     matrix[row // LANES, row, row % LANES] = 1 + ridges[r] / weights[row]
@@ -145,7 +161,6 @@ def least_errors(
                 _leave_out(work, starts, residuals, scratch)
                 error = 0.0
                 for row in range(count):
-                    error += weights[row] * residuals[row] ** 2
+                    error += weights[row] * residuals[row] * residuals[row]
                 if error < errors[index]:
                     errors[index], settings[index] = error, g * len(ridges) + r
-    return errors, settings, residuals[:count]

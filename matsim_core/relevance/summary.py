@@ -13,7 +13,7 @@ from matsim_core.relevance.subgroups import Relevance, ranked_groups
 
 # Differences in R²: under the first is luck, and above the second is a real loss.
 SAME_SCORE, _NEAR = 0.005, 0.05
-_POOR = 0.2
+_POOR, _LUCK = 0.2, 0.1
 
 
 def r2_text(score: float) -> str:
@@ -66,6 +66,13 @@ def headline(search: Search, relevances: list[Relevance]) -> str:
     names = subset_text(search.problem, needed.node.mask)
     group = f"the group of {names}" if needed.node.children else names
     return text + f"Most needed is {group}: without it, the best is {r2_text(needed.strong.score)}."
+
+
+def nested_text(best: float, nested: float) -> str:
+    text = (
+        f"Quote the nested R², {r2_text(nested)}: it is from rows that took no part in the choice."
+    )
+    return text + " Much of the best score is luck." * (best - nested > _LUCK)
 
 
 def node_text(search: Search, own: Relevance) -> str:

@@ -29,7 +29,7 @@ def headline(dataset: Dataset, grouping: Grouping) -> str:
     if count == 0:
         text = f"No group stands out among the {rows}"
     elif count == 1:
-        text = f"One rule for {dataset.target} holds for {share} of the {rows}, and no second shows"
+        text = f"No distinct groups: one rule for {dataset.target} holds for {share} of the {rows}"
     else:
         text = f"{count} different rules for {dataset.target} hold for {share} of the {rows}"
     if outliers := len(grouping.outliers):
@@ -66,6 +66,7 @@ def describe_group(dataset: Dataset, inside: np.ndarray) -> str:
     y = dataset.y[inside]
     low, high = np.quantile(y, [0.05, 0.95], method="nearest") if len(y) > 20 else (min(y), max(y))
     parts = [
+        listed([dataset.names[row] for row in np.flatnonzero(inside)]) if len(y) <= 4 else "",
         _marking_elements(dataset.fractions > 0, inside),
         f"{dataset.target} {span(low, high, dataset.unit)}",
         _trend(dataset, inside),

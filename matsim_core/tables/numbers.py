@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.words import counted
 
 ZERO_CELSIUS = 273.15
 _PREFIXES = {"G": 1e9, "M": 1e6, "k": 1e3, "": 1.0, "m": 1e-3, "μ": 1e-6, "n": 1e-9}
@@ -183,8 +184,8 @@ def read_numbers(
     ungrouped = int(cells.str.match(r"\d{4}").sum())
     read: dict[str, float] = {}
     faults: dict[str, str] = {}
-    kinds: Counter[str] = Counter()
-    for cell, count in others.items():
+    kinds: defaultdict[str, list[str]] = defaultdict(list)
+    for cell in others:
         if cell not in matches:
             faults[cell] = "is a limit, not a value" if _BOUND.match(cell) else "is not one number"
             continue
@@ -199,10 +200,12 @@ def read_numbers(
             faults[cell] = f"is not in {unit}" if converted is None else "is not one number"
             continue
         read[cell] = converted
-        kinds["ranges were read as their midpoints"] += count * bool(match["high"])
-        rough = match["about"] or match["error"]
-        kinds["approximate values were read as the number given"] += count * bool(rough)
-        kinds[f"values were converted to {unit}"] += count * (own_unit not in ("", unit))
+        if match["high"]:
+            kinds["a range was read as its midpoint"].append(cell)
+        if match["about"] or match["error"]:
+            kinds["an approximate value was read as the number given"].append(cell)
+        if own_unit not in ("", unit):
+            kinds[f"the value was converted to {unit}"].append(cell)
 
     values = cells.map(read).to_numpy(float, copy=True) if read else np.full(len(cells), np.nan)
     values[plain] = cells[plain].astype(float)
@@ -212,8 +215,12 @@ def read_numbers(
     problems = {
         int(i): f"{quoted(c)} {faults[c]}" for i, c in zip(bad, cells.iloc[bad], strict=True)
     }
-    kinds["cells hold no single number in the column's unit, and count as empty"] = len(problems)
-    notes = [f"{count:,} {kind}" for kind, count in kinds.items() if count]
+    kinds["no single number in the column's unit was found"] = list(faults)
+    notes = [
+        f"{kind} in {counted(int(cells.isin(own).sum()), 'cell')}, such as {quoted(own[0])}"
+        for kind, own in kinds.items()
+        if own
+    ]
     if units and plain.any() and not header_unit(header):
         notes.append(f"numbers without a unit are taken to be in {unit}")
     return Column(values, unit, problems, tuple(notes))

@@ -116,7 +116,7 @@ def save() -> None:
     changed = {name: own for name, own in parts.items() if not _same(own, old.get(name))}
     if changed or parts.keys() != old.keys():
         copy.path.mkdir(0o700, exist_ok=True)
-        about = {"titles": work.own_data(), "realm": cache.realm()}
+        about = {"titles": work.own_data() or work.replaced_data(), "realm": cache.realm()}
         copy.written, copy.last = parts, _writer.submit(_write, copy.path, changed, {*parts}, about)
 
 

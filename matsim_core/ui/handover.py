@@ -10,7 +10,7 @@ from matsim_core.common.records import from_record, to_record
 from matsim_core.common.words import counted
 from matsim_core.project.report import Block
 from matsim_core.ui import recording, settings, workspace
-from matsim_core.ui.page import PAGES
+from matsim_core.ui.frame import PAGES
 from matsim_core.ui.text import literal
 
 

@@ -1,25 +1,30 @@
-"""Files dropped on the home page. The pages' own modules are slow to import, and wait for one."""
+"""What the home page does once it is painted. Slow imports wait until they are needed."""
 
 from typing import Any
 
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError
-from matsim_core.ui.page import PAGES
-from matsim_core.ui.text import errors_shown
+from matsim_core.ui.frame import PAGES
 
 
-def drop_zone() -> None:
-    files = st.file_uploader(
-        "Or drop your own: a table, patterns, CIFs or a project. They go only to the computer that "
-        "runs MatSim.",
-        accept_multiple_files=True,
-    )
-    if files:
-        with errors_shown():
+def respond(menu: Any, notices: Any, files: list[Any], wants_paper: bool) -> None:
+    from matsim_core.ui.page import session
+    from matsim_core.ui.text import errors_shown
+
+    with notices, session("Home", menu), errors_shown():
+        if wants_paper:
+            from matsim_core.ui.workspace import load_example
+
+            with st.spinner("Loading the example…"):
+                load_example("quaternaries")
+            st.switch_page(PAGES["Similarity"][0])
+        elif files:
             with st.spinner("Reading…"):
                 page = _take(files)
             st.switch_page(PAGES[page][0])
+    # The browser takes a second to load its plotting code. A hidden figure starts that now.
+    st.container(key="hidden").plotly_chart({"data": [{}]})
 
 
 def _take(files: list[Any]) -> str:

@@ -16,6 +16,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.steps import Steps
 from matsim_core.common.words import duration
 from matsim_core.project.file import PROJECT
+from matsim_core.ui import selection, settings
 from matsim_core.ui.runner import Job, lock, running, session_id
 
 Value = TypeVar("Value")
@@ -81,6 +82,7 @@ def run(
         slot = _slots()[name] = _Slot(scope)
     slot.value = slot.value if slot.job is None or slot.job.value is None else slot.job.value
     slot.kind = kind
+    _subjects()[name] = selection.kind()
     if slot.job and slot.job.abandoned:
         slot.hold(None)
     waiting = finish_first and slot.job is not None and not slot.job.done
@@ -159,6 +161,18 @@ def forget(name: str) -> None:
     _results().pop(name, None)
     if slot := _slots().pop(name, None):
         slot.hold(None)
+
+
+def _subjects() -> dict[str, str]:
+    """The kind of data that each slot's work was last about. It is saved with the results."""
+    subjects: dict[str, str] = settings.remembered("job subjects", {}, linked=False)
+    return subjects
+
+
+def forget_about(kind: str) -> None:
+    for name, subject in _subjects().items():
+        if subject == kind:
+            forget(name)
 
 
 def forget_all() -> None:

@@ -2,50 +2,28 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.errors import StreamlitPageNotFoundError
 
 from matsim_core.common.errors import MatsimError
 from matsim_core.project.file import ENDING
-from matsim_core.ui import ROOT, autosave, jobs, recording, selection, settings, sharing
+from matsim_core.ui import autosave, jobs, recording, selection, settings, sharing
+from matsim_core.ui.frame import PAGES, frame
 from matsim_core.ui.server import OPENED
 from matsim_core.ui.text import show_error
 from matsim_core.ui.warm_up import warm_up
 
-PAGES = {
-    "Home": ("app.py", ":material/home:"),
-    "Data": ("pages/1_Data.py", ":material/table:"),
-    "Similarity": ("pages/2_Similarity.py", ":material/grain:"),
-    "Descriptors": ("pages/3_Descriptors.py", ":material/account_tree:"),
-    "Equations": ("pages/4_Equations.py", ":material/function:"),
-    "XRD": ("pages/5_XRD.py", ":material/ssid_chart:"),
-    "What-if": ("pages/6_What_if.py", ":material/tune:"),
-    "Learn": ("pages/7_Learn.py", ":material/school:"),
-    "Project": ("pages/8_Project.py", ":material/folder_open:"),
-}
 
-
-def link(name: str, label: str | None = None) -> None:
-    path, icon = PAGES[name]
-    with suppress(StreamlitPageNotFoundError):  # a page file run on its own has no siblings
-        st.page_link(path, label=label or name, icon=icon)
+def page(name: str, selecting: str = "rows") -> AbstractContextManager[None]:
+    return session(name, frame(name), selecting)
 
 
 @contextmanager
-def page(name: str, selecting: str = "rows") -> Iterator[None]:
-    icon = str(ROOT / "assets" / "icon.svg")
-    title = "MatSim" if name == "Home" else f"{name} · MatSim"
-    st.set_page_config(title, icon, layout="wide", initial_sidebar_state=230)
-    st.html(ROOT / "assets" / "style.css")
-    with st.sidebar:
-        st.logo(icon)
-        for other in PAGES:
-            link(other)
-        menu = st.container()
+def session(name: str, menu: Any, selecting: str = "rows") -> Iterator[None]:
+    """Brings the visitor's work back before a page's body, and keeps it afterwards."""
     if "section" not in st.session_state:
         _begin_session()
     selection.use(selecting)

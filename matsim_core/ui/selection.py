@@ -14,8 +14,12 @@ def use(kind: str) -> None:
     st.session_state["selecting"] = kind
 
 
+def kind() -> str:
+    return str(st.session_state.get("selecting", "rows"))
+
+
 def _key() -> str:
-    return f"selected {st.session_state.get('selecting', 'rows')}"
+    return f"selected {kind()}"
 
 
 def ids() -> tuple[int, ...]:

@@ -16,7 +16,7 @@ from matsim_core.ui import recording, settings, work
 
 
 def project_button(**style: object) -> None:
-    parts = work.parts()
+    parts = work.project_parts()
 
     def file() -> BytesIO:
         PROJECT.write(content := BytesIO(), parts, packed=True)

@@ -15,6 +15,20 @@ def table_in_use(current: workspace.Draft | None = None) -> None:
     dataset = current.dataset
     size = f"{counted(len(dataset.y), 'row')} · {dataset.label}"
     data_in_use("Table in use", current.title, size, current.origin, dataset.ids)
+    if current.example:  # an example is one click away, and must not seem to cost a table
+        with st.sidebar:
+            way_back(workspace.replaced()[:1], "sidebar")
+
+
+def way_back(tables: workspace.Replaced, place: str) -> None:
+    for old in tables:
+        st.button(
+            literal(f"Back to {old.title}" + f", {old.cells.sheet}" * bool(old.content)),
+            f"back to {old.token} {place}",
+            on_click=workspace.activate,
+            args=(old,),
+            icon=":material/undo:",
+        )
 
 
 def data_in_use(kind: str, title: str, size: str, origin: Origin, ids: np.ndarray) -> None:

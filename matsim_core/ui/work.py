@@ -9,10 +9,12 @@ from matsim_core.common.archive import Part
 from matsim_core.project.file import PROJECT
 from matsim_core.ui import cache, jobs, settings
 
+_REPLACED = "replaced tables"
 # Keys of the session, which are also the parts' names, and where their types are.
 _INPUTS = {
     "active": "workspace:Draft",
     "draft": "workspace:Draft",
+    _REPLACED: "workspace:Replaced",
     "models": "whatif.stages:Offers",
     "measured": "whatif.stages:Measured",
     "candidate table": "whatif.candidates:Upload",
@@ -31,6 +33,11 @@ def parts() -> dict[str, object]:
         found.pop("draft", None)
     results = {_RESULT + name: own for name, own in jobs.results().items()}
     return {_SETTINGS: Part(settings.snapshot(), {}), **found, **results}
+
+
+def project_parts() -> dict[str, object]:
+    """A project is passed on, so tables that the user no longer sees stay out of it."""
+    return {name: own for name, own in parts().items() if name != _REPLACED}
 
 
 def replace_with(saved: dict[str, Part], name: str, realm: str) -> None:
@@ -68,6 +75,10 @@ def own_data() -> list[str]:
     others = ("measured", "candidate table", "opened search", "sites", "waiting files")
     titles += [name.capitalize() for name in others if st.session_state.get(name)]
     return list(dict.fromkeys(titles))
+
+
+def replaced_data() -> list[str]:
+    return [table.title for table in st.session_state.get(_REPLACED, ())]
 
 
 def _kind(name: str) -> Any:

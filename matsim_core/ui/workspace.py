@@ -10,17 +10,21 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset, Recipe, prepare
+from matsim_core.alloys.joining import as_cells, with_more_rows
 from matsim_core.alloys.table import Table, interpret
 from matsim_core.common.archive import Part
 from matsim_core.common.records import digest
+from matsim_core.common.words import counted
 from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
 from matsim_core.examples.origin import Origin
 from matsim_core.project.account import Account, table_account
 from matsim_core.project.table import TableState
 from matsim_core.tables.layout import Cells, read_cells
-from matsim_core.ui import selection, settings
+from matsim_core.ui import jobs, selection, settings
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
+
+_KEPT_TABLES = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,9 @@ class Draft(TableState):
         return table_account(self, self.dataset)
 
 
+Replaced = tuple[Draft, ...]
+
+
 def active() -> Draft:
     if "active" not in st.session_state:
         load_example(DEFAULT_EXAMPLE)
@@ -71,9 +78,22 @@ def revise(**changes: Any) -> Draft:
 
 
 def activate(usable: Draft) -> None:
-    if "active" in st.session_state and st.session_state["active"].token != usable.token:
+    old = st.session_state.get("active")
+    if old and old.token != usable.token:
+        own = [old] if old.altered or not old.example else []
+        earlier = (table for table in (*own, *replaced()) if table.token != usable.token)
+        st.session_state["replaced tables"] = tuple(earlier)[:_KEPT_TABLES]
         selection.select()
+        # Results hold their rows, and a project must not carry those of a table that is gone.
+        jobs.forget_about("rows")
+        st.session_state.pop("models", None)
     st.session_state["active"] = st.session_state["draft"] = usable
+
+
+def replaced() -> Replaced:
+    """The user's own tables that another has replaced, the latest first."""
+    tables: Replaced = st.session_state.get("replaced tables", ())
+    return tables
 
 
 def discard_draft() -> None:
@@ -136,18 +156,13 @@ def load_rows(rows: pd.DataFrame, origin: Origin, *, joining: bool) -> None:
     """Rows with a Formula column, as a new table or under the one in use."""
     old, title = active(), "Compositions from XRD"
     if joining:
-        # Numbers as they were read, so that two decimal marks cannot meet; else the cell's text.
-        table = old.table
-        known = table.frame.astype(object).fillna(old.cells.text)
-        known = known.rename(columns={table.composition.layout.columns[0]: "Formula"})
-        units = {
-            name: f"{name} ({unit})"
-            for name, unit in table.values.units.items()
-            if unit not in name
-        }
-        rows = pd.concat([known.rename(columns=units), rows.astype(object)])
+        cells = with_more_rows(old.table, rows)
         title, origin = f"{old.title} with rows from XRD", origin if origin.text else old.origin
-    cells = read_cells(rows.to_csv(index=False, sep="\t").encode(), title)
+    else:
+        cells = as_cells(rows)
+    note = f"{counted(len(rows), 'row')} came from XRD. Each is used once it has a value of the "
+    note += "target: type it under “Edit cells”, or give it in XRD's sample table."
+    cells = replace(cells, notes=(note, *cells.notes))
     st.session_state["draft"] = Draft(
         title, cells, digest(cells), _new_token(), altered=True, source=origin
     )

@@ -66,8 +66,7 @@ class Model:
 def nearest_table(model: Model, alloy: Alloys, count: int = 5) -> pd.DataFrame:
     """Indexed by row id."""
     predictor = model.predictor
-    distances = predictor.coverage.distances(alloy)[0]
-    rows, known = np.argsort(distances, kind="stable")[:count], predictor.training
+    rows, known = predictor.coverage.nearest(alloy, count), predictor.training
     table = pd.DataFrame(
         {
             "Name": model.names.to_numpy()[rows],

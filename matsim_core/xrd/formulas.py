@@ -10,7 +10,9 @@ def formulas_along(x: np.ndarray, ends: tuple[tuple[float, str], tuple[float, st
     """Each amount is linear in x, between the formulas at two values of it. NaN gives ""."""
     (low, first), (high, second) = ((value, parse_formula(text)) for value, text in ends)
     totals = sum(first.values()), sum(second.values())
-    if low == high or abs(totals[0] / totals[1] - 1) > 0.2:
+    if low == high:
+        raise MatsimError("Give the two formulas at different values.")
+    if abs(totals[0] / totals[1] - 1) > 0.2:
         raise MatsimError("Write both formulas for about the same number of atoms.")
     formulas = []
     for share in (x - low) / (high - low):

@@ -17,6 +17,11 @@ _IN_NAME = re.compile(
     r"([A-Za-z]*)[=_ ]?((?:(?<=[=_ T])-)?(?:0_\d++|\d++(?:[.,p]\d++)?))"
     r"((?:deg)?C\b|[Kk]\b|h\b|min|%|wt)?"
 )
+# 2026-03-11 or 20260311, perhaps with a time; or 11.03.2026.
+_DATE = re.compile(
+    r"(?<![\d.])(?:20\d\d([-_.]?)(?:0[1-9]|1[0-2])\1[0-3]\d(?:[T_ -][0-2]\d(?:[-:]?[0-5]\d){2})?"
+    r"|[0-3]\d[-.][0-3]\d[-.]20\d\d)(?!\d)"
+)
 
 
 def columns_from_names(names: Sequence[str]) -> pd.DataFrame:
@@ -24,7 +29,8 @@ def columns_from_names(names: Sequence[str]) -> pd.DataFrame:
     rows = []
     for name in names:
         row: dict[str, float] = {}
-        for word, digits, unit in _IN_NAME.findall(re.sub(r"(?<=[A-Za-z])_", " ", name)):
+        words = re.sub(r"(?<=[A-Za-z])_", " ", _DATE.sub("/", name))
+        for word, digits, unit in _IN_NAME.findall(words):
             row[unique_name(f"{unit or word or 'Number'} in the name", row)] = float(
                 re.sub("[,p_]", ".", digits)
             )
@@ -79,6 +85,17 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
 def _folded(name: str) -> str:
     """macOS stores the accents of file names as separate characters; spreadsheets don't."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+def likely_composition(numbers: pd.DataFrame) -> str:
+    """The first column that is empty for some patterns, as a composition is for the unknowns."""
+    return str(numbers.isna().any().idxmax())
+
+
+def likely_unknown(names: pd.Series, numbers: pd.DataFrame) -> int:
+    """The position of a pattern that is called so, or else that has the fewest values."""
+    called = names.str.contains("unknown", case=False).to_numpy()
+    return int(called.argmax() if called.any() else numbers.count(axis=1).argmin())
 
 
 def label_codes(labels: pd.Series) -> np.ndarray:

@@ -9,10 +9,11 @@ from matsim_core.alloys.table import Table
 from matsim_core.common.limits import MAX_SIMILARITY_ROWS
 from matsim_core.common.words import counted, listed, percent, quantity, span
 from matsim_core.figures.table import periodic_table, target_histogram
+from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
-from matsim_core.ui import selection, workspace
+from matsim_core.ui import recording, selection, workspace
 from matsim_core.ui.data.choices import SETS
-from matsim_core.ui.page import link
+from matsim_core.ui.frame import link
 from matsim_core.ui.text import literal
 from matsim_core.ui.widgets import chart, csv_button, label_figures, lazy_tabs, row_table
 
@@ -38,7 +39,7 @@ def overview(table: Table, dataset: Dataset) -> None:
         link("Similarity", "**See which of them share a mechanism →**")
 
     y = pd.Series(dataset.y)
-    sentence = f"{dataset.target} spans {span(y.min(), y.max(), dataset.unit)}"
+    sentence = f"{dataset.target} spans {span(y.min(), y.max(), dataset.unit, 4)}"
     sentence += f", with a median of {quantity(y.median(), dataset.unit)}"
     if (share := (y == y.mode()[0]).mean()) > 0.2:
         sentence += (
@@ -79,9 +80,12 @@ def details(table: Table | None, dataset: Dataset | None) -> None:
     if table and (notes := [*table.cells.notes, *table.values.notes, *table.composition.notes]):
         with st.expander(f"How the table was read ({counted(len(notes), 'note')})", len(notes) < 4):
             st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+        recording.add("notes", Block(f"How the table was read. {' '.join(notes)}"))
     if table is None or dataset is None:
         _editor()
         return
+    if len(dataset.left_out):
+        recording.add("left out", Block("The rows that were left out.", table=dataset.left_out))
     views = {
         "Rows in use": lambda: _preview(dataset),
         "Left out": lambda: _left_out(dataset),

@@ -5,15 +5,8 @@ import streamlit as st
 from matsim_core.examples.catalogue import EXAMPLES
 from matsim_core.ui import workspace
 from matsim_core.ui.loading import attempt, pick_example, show_failure
-from matsim_core.ui.page import PAGES
-from matsim_core.ui.text import errors_shown, literal
-
-
-def open_example(key: str, page: str) -> None:
-    with errors_shown():
-        with st.spinner("Loading the example…"):
-            workspace.load_example(key)
-        st.switch_page(PAGES[page][0])
+from matsim_core.ui.sidebar import way_back
+from matsim_core.ui.text import literal
 
 
 def example_picker() -> None:
@@ -42,6 +35,8 @@ def source_tabs() -> None:
         st.caption("A published example is downloaded from GitHub the first time that you pick it.")
     show_failure()
     _sheet_picker()
+    with st.container(horizontal=True):
+        way_back(workspace.replaced(), "page")
 
 
 def _uploaded() -> None:

@@ -1,11 +1,13 @@
 """One model: its parity plot, with the nested score beside the optimistic one."""
 
+import math
+
 import pandas as pd
 import streamlit as st
 
 from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
-from matsim_core.common.words import counted, number
+from matsim_core.common.words import counted, quantity
 from matsim_core.figures.samples import sample_figure
 from matsim_core.project.report import Block
 from matsim_core.relevance.problem import Problem
@@ -14,6 +16,7 @@ from matsim_core.relevance.scoring import Grid, subset_cost
 from matsim_core.relevance.summary import r2_text
 from matsim_core.relevance.validation import Nested, checked_rows, fit_subset
 from matsim_core.tables.frame import side_by_side
+from matsim_core.tables.numbers import header_unit
 from matsim_core.ui import recording, selection
 from matsim_core.ui.descriptors.stages import Shown
 from matsim_core.ui.loading import soon
@@ -64,9 +67,10 @@ def model_view(name: str, shown: Shown, nested: Nested | None, choice: Question 
         r2_text(parity.r2),
         help="Optimistic: the subset and the kernel setting were chosen for this very score.",
     )
+    r2 = nested_r2(name, shown, nested, choice)
     honest.metric(
         "Nested R²",
-        score := _nested_score(name, shown, nested, choice),
+        score := "…" if r2 is None else "none" if math.isnan(r2) else r2_text(r2),
         help="Quote this one. The choice of subset and setting is made again without each fold of "
         "rows, and then tested on it."
         if isinstance(choice, Question)
@@ -77,9 +81,8 @@ def model_view(name: str, shown: Shown, nested: Nested | None, choice: Question 
     recording.add(f"model {name}", Block(f"{text}, which is optimistic; nested R² {score}."))
     observed = problem.y.rename(f"Observed {problem.y.name}")
     predicted = pd.Series(parity.predicted, observed.index, name=f"Predicted {problem.y.name}")
-    sentence = (
-        f"Each point is predicted without its own row; the mean error is {number(parity.mae)}"
-    )
+    sentence = "Each point is predicted without its own row; the mean error is "
+    sentence += quantity(parity.mae, header_unit(str(problem.y.name)))
     sentence += f" (γ = {setting.gammas[0]:g}, λ = {setting.ridges[0]:g})."
     if len(observed) > len(search.samples.place):
         sentence += (
@@ -96,15 +99,19 @@ def model_view(name: str, shown: Shown, nested: Nested | None, choice: Question 
     )
 
 
-def _nested_score(name: str, shown: Shown, nested: Nested | None, choice: Question | int) -> str:
-    def compute() -> str:
+def nested_r2(
+    name: str, shown: Shown, nested: Nested | None, choice: Question | int
+) -> float | None:
+    """None until it is known, and NaN if some fold has no such model."""
+
+    def compute() -> float:
         assert nested
         parity = nested.parity(choice)
-        return r2_text(parity.r2) if parity else "none"
+        return parity.r2 if parity else math.nan
 
     if nested is None:
-        return "…"
+        return None
     first = nested.searches[0]
     cost = len(nested.searches) * subset_cost(len(first.problem.y), first.plan.grid)
     cost += isinstance(choice, Question) and not first.exhaustive
-    return soon(f"nested {name}", digest("nested", shown.key, choice), compute, cost, str) or "…"
+    return soon(f"nested {name}", digest("nested R²", shown.key, choice), compute, cost, float)

@@ -15,15 +15,23 @@ from matsim_core.relevance.subgroups import (
     Relevance,
     descriptor_tree,
 )
-from matsim_core.relevance.summary import node_text, relevance_table, subset_text
+from matsim_core.relevance.summary import (
+    headline,
+    nested_text,
+    node_text,
+    relevance_table,
+    search_text,
+    subset_text,
+)
 from matsim_core.relevance.validation import Nested
 from matsim_core.ui import handover, recording, settings, workspace
-from matsim_core.ui.descriptors.model import model_view
+from matsim_core.ui.descriptors.model import model_view, nested_r2
 from matsim_core.ui.descriptors.source import Source
 from matsim_core.ui.descriptors.stages import Shown
-from matsim_core.ui.text import literal
+from matsim_core.ui.text import finding, literal
 from matsim_core.ui.widgets import chart, kept
 
+_MANY = 40
 _MOST_PIXELS = 1_120
 _SCROLLED_PIXELS = 640
 
@@ -61,6 +69,18 @@ def new_questions(source: Source, tree: list[Node], key: str) -> list[Question]:
     if (row := st.session_state.get(key)) is not None:
         known -= {tree[row].strong, tree[row].weak}
     return [q for node in tree for q in (node.strong, node.weak) if q not in known]
+
+
+def findings(shown: Shown, nested: Nested | None, relevances: list[Relevance]) -> None:
+    search, r2 = shown.search, nested_r2("best", shown, nested, Question())
+    verdict = nested_text(search.best.score, r2) if r2 is not None else "A nested R² follows."
+    finding(f"{headline(search, relevances)} {verdict}")
+    text = search_text(search)
+    if search.problem.count > _MANY:
+        text += " For a short list, see “Best of each size”."
+    if any(label.startswith("cov ") for label in search.problem.labels):
+        text += " Over an alloy's atoms, std is a standard deviation and cov a covariance."
+    st.caption(literal(text))
 
 
 def tree_view(shown: Shown, relevances: list[Relevance], cut: float, key: str) -> None:

@@ -3,16 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from matsim_core.common.words import counted, listed, number
+from matsim_core.common.words import counted, listed, number, quantity
 from matsim_core.figures.equations import descriptor_bars, generation_figure
 from matsim_core.figures.samples import sample_figure
-from matsim_core.hde.export import to_latex, to_python
+from matsim_core.hde.export import to_html, to_latex, to_python
+from matsim_core.hde.summary import symbols_text, thin_terms_text
 from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
+from matsim_core.tables.numbers import header_unit
 from matsim_core.ui import recording, selection
 from matsim_core.ui.equations.stages import Run
 from matsim_core.ui.equations.steering import steer
-from matsim_core.ui.text import finding
+from matsim_core.ui.text import finding, literal
 from matsim_core.ui.widgets import chart, kept
 
 _CLOSE = 0.99
@@ -44,9 +46,12 @@ def equation(run: Run, generation: int, others: pd.DataFrame | None) -> None:
             )
         text += ". It predicts little: don't read much into its terms." if r2 < 0.2 else "."
     finding(text)
-    st.latex(to_latex(run.equation(generation), str(problem.y.name), problem.factors, digits=3))
-    code = to_python(run.equation(generation), problem.factors)
-    recording.add("equation", Block(f"The equation for {problem.y.name}:", code=code))
+    found, target = run.equation(generation), str(problem.y.name)
+    st.latex(to_latex(found, target, problem.factors, digits=3))
+    remarks = f"{symbols_text(problem, found)} {thin_terms_text(problem, found)}".strip()
+    st.caption(literal(remarks), text_alignment="center")
+    typeset, code = to_html(found, target, problem.factors), to_python(found, problem.factors)
+    recording.add("equation", Block(remarks, html=typeset, code=code))
 
 
 def against_observed(run: Run, generation: int, residuals: bool) -> None:
@@ -55,14 +60,17 @@ def against_observed(run: Run, generation: int, residuals: bool) -> None:
     parity = run.validation.parity(generation) if run.validation else run.training(generation)
     observed = problem.y.rename(f"Observed {problem.y.name}")
     predicted = pd.Series(parity.predicted, observed.index, name=f"Predicted {problem.y.name}")
+    unit = header_unit(str(problem.y.name))
     if residuals:
         x, y = predicted, (observed - predicted).rename(f"Observed − predicted {problem.y.name}")
         worst = y.abs().idxmax()
-        sentence = f"The largest {kind} miss is {problem.names[worst]}, by {number(y[worst])}. "
-        sentence += "A curve or a fan means that the equation's form lacks something."
+        sentence = (
+            f"The largest {kind} miss is {problem.names[worst]}, by {quantity(y[worst], unit)}. "
+        )
+        sentence += "Check a lone miss in the table; a curve or a fan means that the form is wrong."
     else:
         x, y = observed, predicted
-        sentence = f"The {kind} mean error is {number(parity.mae)}."
+        sentence = f"The {kind} mean error is {quantity(parity.mae, unit)}."
         if run.validation:
             sentence += " Each point comes from an equation that was grown without it."
     selected = selection.flags(observed.index.to_numpy())

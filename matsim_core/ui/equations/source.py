@@ -20,8 +20,8 @@ from matsim_core.project.table import Sites
 from matsim_core.tables.layout import read_cells
 from matsim_core.ui import handover, selection, settings, workspace
 from matsim_core.ui.cache import cached
+from matsim_core.ui.frame import link
 from matsim_core.ui.loading import attempt, show_failure
-from matsim_core.ui.page import link
 from matsim_core.ui.sidebar import data_in_use, table_in_use
 from matsim_core.ui.widgets import csv_button, kept
 from matsim_core.whatif.rivals import Rival

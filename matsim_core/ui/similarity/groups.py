@@ -42,7 +42,8 @@ def cards(dataset: Dataset, grouping: Grouping) -> None:
                     )
                 text = describe_group(dataset, inside)
                 if label >= 0:
-                    text += f"; fitted to ±{quantity(grouping.width[label], dataset.unit, 2)}"
+                    width = quantity(grouping.width[label], dataset.unit, 2)
+                    text += f"; fitted to ±{width} on its own rows"
                 st.markdown(literal(text))
                 recording.add(f"card {label}", Block(f"{label_name(label)}, {size}: {text}."))
                 if label >= 0 and not inside.all():

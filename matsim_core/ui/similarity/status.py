@@ -4,8 +4,9 @@ import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.common.words import counted, percent
+from matsim_core.project.report import Block
 from matsim_core.similarity.summary import headline
-from matsim_core.ui import jobs
+from matsim_core.ui import jobs, recording
 from matsim_core.ui.similarity.controls import Settings
 from matsim_core.ui.similarity.stages import Analysis, Drawn
 from matsim_core.ui.text import finding, show_error
@@ -47,7 +48,7 @@ def _settling(analysis: Analysis) -> None:
         st.badge(text, icon=":material/warning:", color="orange", help="It never settles.")
     elif state.settled:
         st.badge(
-            f"Settled after {draws}: ±{state.error:.2f}",
+            text := f"Settled after {draws}: ±{state.error:.2f}",
             icon=":material/check:",
             color="green",
             help="The typical error of a cell, from comparing the two halves of the draws.",
@@ -56,5 +57,6 @@ def _settling(analysis: Analysis) -> None:
         noise = (
             f"{percent(state.unseen)} of pairs unseen" if state.unseen else f"±{state.error:.3f}"
         )
-        text = f"Not settled after {draws}: {noise}. Add draws"
-        st.badge(text, icon=":material/warning:", color="orange")
+        text = f"Not settled after {draws}: {noise}"
+        st.badge(text, icon=":material/warning:", color="orange", help="Raise Draws, above.")
+    recording.add("settling", Block(f"{text}."))

@@ -39,7 +39,7 @@ def view(fitted: Fitted, alloy: Alloys) -> None:
         st.form("measured form", clear_on_submit=True, border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        label = literal(f"Measured {target.label}")
+        label = literal(f"Your value of {target.label}")
         st.number_input(label, -1e100, 1e100, None, format="%g", key=_VALUE, width=260)
         st.form_submit_button("Add it", type="primary", on_click=add)
     if fault := st.session_state.pop("measured fault", None):

@@ -51,7 +51,7 @@ def _sentence(fitted: Fitted, found: Screen, places: list[str], known: int) -> s
         low, high = value.argmin(), value.argmax()
         text += f"{lead} from {target.text(value[low])} at {places[low]} to "
         text += f"{target.text(value[high])} at {places[high]}. "
-    text += f"It passes {counted(known, 'known row')}."
+    text += f"It passes {counted(known, 'known row') if known else 'no known row'}."
     if found.outside.any():
         text += f" Of the points, {percent(found.outside.mean())} lie outside the data."
     return text
@@ -89,7 +89,7 @@ def substitution(fitted: Fitted, alloy: Alloys) -> None:
         fitted,
         sweeps.substitution(alloy, old, new),
         100 * sweeps.SWEEP,
-        f"{new} in the {number(100 * total)} at.% of {old} + {new} (%)",
+        f"{new}'s share (%) of {old} + {new}, which are {number(100 * total)} at.% of the alloy",
         100 * fractions.get(new, 0) / total,
         (rows, 100 * shares[:, 1]),
         f"% {new}",

@@ -24,7 +24,7 @@ from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd import clustering
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.distances import MEASURES, distance_steps, property_distances, weighted
-from matsim_core.xrd.matching import Warping, warping
+from matsim_core.xrd.matching import warping
 
 STABLE = 0.75
 
@@ -226,15 +226,7 @@ def _alignment(found: Clusters) -> None:
             (float(near[0]), float(near[1])),
             **kept(f"range {found.series_key}"),
         )
-    key = digest("warping", found.series_key, first, second, found.band, low, high)
-    result = in_background(
-        "warping",
-        key,
-        lambda: warping(series, (first, second), found.band, low, high),
-        kind=Warping,
-    )
-    if result is None:
-        return
+    result = warping(series, (first, second), found.band, low, high)
     i, j = result.path.T
     height = result.intensities[0, i] - result.intensities[0].min() + 1e-12
     shift = np.average(result.two_theta[j] - result.two_theta[i], weights=height)

@@ -9,7 +9,7 @@ import streamlit as st
 from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
-from matsim_core.common.words import counted, number
+from matsim_core.common.words import counted, listed, number, shortened
 from matsim_core.figures.samples import sample_figure
 from matsim_core.project.pattern_accounts import calibration_account
 from matsim_core.tables.frame import side_by_side
@@ -21,6 +21,7 @@ from matsim_core.ui.xrd.library import control, preset
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.ui.xrd.to_table import offer_rows
 from matsim_core.xrd.calibration import CompositionCalibration
+from matsim_core.xrd.samples import likely_composition
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ def view(data: InUse) -> None:
             "empty for the unknowns."
         )
         return
-    start = next((name for name in preset("composition", []) if name in options), options[0])
+    start = next(
+        (name for name in preset("composition", []) if name in options),
+        likely_composition(data.numbers),
+    )
     name = st.selectbox(
         "Composition",
         options,
@@ -67,11 +71,7 @@ def view(data: InUse) -> None:
     )
     if result is None:
         return
-    text = (
-        f"{counted(result.lines, 'line')} were followed through "
-        f"{counted(int(known.sum()), 'standard')}."
-    )
-    finding(text)
+    finding(_headline(data.names[~known], x, result))
     recording.account(data.account + calibration_account(name))
     left, right = st.columns(2, gap="medium")
     with left:
@@ -82,6 +82,18 @@ def view(data: InUse) -> None:
         else:
             _left_out(data, x[known], result.left_out)
     offer_rows(data, x, result.values)
+
+
+def _headline(names: pd.Series, x: pd.Series, result: _Result) -> str:
+    found = [
+        f"{value:.3g}{f' ± {number(error, 2)}' * bool(np.isfinite(error))} for {name}"
+        for name, value, error in zip(names, result.values, result.errors, strict=True)
+        if np.isfinite(value)
+    ]
+    basis = f"{counted(result.lines, 'line')} followed through {counted(x.count(), 'standard')}"
+    if not found:
+        return f"The calibration has {basis}."
+    return f"{x.name} is {listed(shortened(found, 4))}, from {basis}."
 
 
 def _unknowns(names: pd.Series, x: pd.Series, result: _Result) -> None:

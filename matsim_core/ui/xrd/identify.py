@@ -16,7 +16,7 @@ from matsim_core.ui.cache import cached
 from matsim_core.ui.text import finding, literal
 from matsim_core.ui.widgets import chart, csv_button, row_table
 from matsim_core.ui.xrd import controls
-from matsim_core.ui.xrd.library import control, preset
+from matsim_core.ui.xrd.library import control
 from matsim_core.ui.xrd.prepare import pattern_numbers, preparation
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd.matching import (
@@ -26,14 +26,16 @@ from matsim_core.xrd.matching import (
     identify,
     outranked,
 )
+from matsim_core.xrd.samples import likely_unknown
 
 
 def view(data: InUse) -> None:
     series, series_key = data.prepared(preparation())
     numbers = data.numbers
     with st.container(horizontal=True, gap="medium"):
-        blank = numbers.filter(items=preset("composition", [])).isna().any(axis=1)
-        unknown = controls.choose_pattern("Unknown", "unknown", data, int(blank.argmax()))
+        unknown = controls.choose_pattern(
+            "Unknown", "unknown", data, likely_unknown(data.names, numbers)
+        )
         measure, band = controls.choose_measure(series, series_key)
         with st.popover("References"):
             composition = numbers[controls.choose_composition(data)]
@@ -81,7 +83,7 @@ def view(data: InUse) -> None:
     recording.account(data.account + preparation_account(preparation()) + matched)
 
     ranking = side_by_side(data.names, data.samples).iloc[match.references]
-    ranking.insert(1, f"{measure} distance", match.distances, allow_duplicates=True)
+    ranking.insert(1, f"{measure} distance", match.distances.round(9), allow_duplicates=True)
     if expansion:
         ranking.insert(2, "Expansion (%)", (100 * match.strains).round(3), allow_duplicates=True)
     picked = match.references[data.selected[match.references]]

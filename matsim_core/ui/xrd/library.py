@@ -13,7 +13,7 @@ from matsim_core.common.records import digest
 from matsim_core.examples.patterns import DEFAULT_PATTERNS
 from matsim_core.project.library import USE, Library, example_library
 from matsim_core.tables.layout import unique_name
-from matsim_core.ui import selection
+from matsim_core.ui import jobs, selection
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
 from matsim_core.xrd.pattern import Pattern
@@ -48,6 +48,8 @@ def clear() -> None:
     old = st.session_state.get("library")
     theirs = old.example.structures if old and old.example else ()
     own = tuple(s for s in old.structures if s not in theirs) if old else ()
+    if old:
+        jobs.forget_about("patterns")
     st.session_state["library"] = Library(token=uuid4().hex, structures=own)
 
 
