@@ -1,9 +1,11 @@
 """Every control of every page, by keyboard: python -m benchmarks.controls [small|large] [PAGE…]
 
-Each tab is opened, and each slider, list, switch and number is changed once. The peer is an empty
-rerun of the same view. A control that does not answer to its key is reported.
+Each tab is opened, and each slider, list, switch and number is changed, and changed back.
+The peer is an empty rerun of the same view.
+A control that does not answer to its key is reported.
 """
 
+import re
 import statistics
 import sys
 from dataclasses import dataclass
@@ -25,6 +27,7 @@ _CONTROLS = """scope => [...scope.querySelectorAll(`[role=tablist], [role=radiog
     && !own.closest("[data-testid=stForm]") && !["Example", "Data"].includes(own.ariaLabel))"""
 _DESCRIPTION = """own => [own.getAttribute("role") || own.type,
     own.ariaLabel || own.innerText.split("\\n")[0]]"""
+_NO_CHOICE, _ONE_OPTION = ("Select all", "No results", "You can only"), object()
 
 
 @dataclass
@@ -45,29 +48,75 @@ def empty_rerun(page):
     return min(press(page, "r")[0] for _ in range(2))  # Streamlit's key for a rerun
 
 
-def change(page, control, kind):
-    if kind == "radiogroup":
-        control.query_selector(":is([aria-checked=false], input:not(:checked))").focus()
-        return press(page, "Space")
-    control.focus()
-    if kind == "range":
-        at_end = control.evaluate("own => Number(own.value) >= Number(own.max)")
-        return press(page, "ArrowLeft" if at_end else "ArrowRight")
-    if kind == "number":
-        control.fill(f"{1.25 * float(control.input_value() or 1) or 1:g}")
+def changed_slider(page, control):
+    at_end = control.evaluate("own => Number(own.value) >= Number(own.max)")
+    there, back = ("ArrowLeft", "ArrowRight")[:: 1 if at_end else -1]
+    times = press(page, there)
+    press(page, back)
+    return times
+
+
+def changed_switch(page, _):
+    times = press(page, "Space")
+    press(page, "Space")
+    return times
+
+
+def changed_radio(page, control):
+    old = control.query_selector("[aria-checked=true], input:checked")
+    new = control.query_selector("[aria-checked=false], input:not(:checked)")
+    new.focus()
+    times = press(page, "Space")
+    (old or new).focus()
+    press(page, "Space")
+    return times
+
+
+def changed_number(page, control):
+    old = control.input_value()
+    usual = re.match(r"[\d.]*", old or control.get_attribute("placeholder") or "")[0]
+    page.keyboard.press("Control+a")
+    page.keyboard.type(f"{float(usual or 49) + 1:g}")
+    times = press(page, "Enter")
+    control.fill(old)
+    press(page, "Enter")
+    return times
+
+
+def changed_list(page, control):
+    old = control.input_value()
+    page.keyboard.press("ArrowDown")
+    rest(page)
+    unchosen = page.locator("[role=option]:not([aria-selected=true], [aria-disabled=true])")
+    names = [name for name in unchosen.all_inner_texts() if not name.startswith(_NO_CHOICE)]
+    if not names:
+        page.keyboard.press("Escape")
+        return _ONE_OPTION
+
+    def choose(name):
+        control.fill(name)
+        page.get_by_role("option", name=name, exact=True).first.wait_for()
         return press(page, "Enter")
-    if kind != "combobox":
-        return press(page, "Space")
-    for step in ("ArrowDown", "ArrowUp"):  # the last option has no next one
-        page.keyboard.press("ArrowDown")
-        rest(page)
-        page.keyboard.press(step)
-        times = press(page, "Enter")
-        if control.get_attribute("aria-expanded") == "true":
-            page.keyboard.press("Escape")
-        if times:
-            return times
-    return None
+
+    times = choose(names[0])
+    if old:
+        choose(old)
+    else:  # take the last choice off
+        page.keyboard.press("Control+a")
+        press(page, "Backspace")
+    if control.get_attribute("aria-expanded") == "true":
+        press(page, "Escape")
+    return times
+
+
+CHANGES = {
+    "range": changed_slider,
+    "switch": changed_switch,
+    "checkbox": changed_switch,
+    "radiogroup": changed_radio,
+    "number": changed_number,
+    "combobox": changed_list,
+}
 
 
 def walk(page, scope, path, empty=None):
@@ -89,10 +138,15 @@ def walk(page, scope, path, empty=None):
             yield from walk(page, page.get_by_test_id("stPopoverBody"), [*path, label], empty)
             page.keyboard.press("Escape")
             rest(page)
-        elif times := change(page, control, kind):
-            yield Timing(" › ".join([*path, label]), *times, empty)
         else:
-            print(f"No answer: {' › '.join([*path, label])}", flush=True)
+            name = " › ".join([*path, label])
+            control.focus()
+            if (times := CHANGES[kind](page, control)) is None:
+                print(f"No answer: {name}", flush=True)
+            elif times is not _ONE_OPTION:
+                yield Timing(name, *times, empty)
+            if page.get_by_test_id("stAlertContentError").count():
+                print(f"An error shows after: {name}", flush=True)
 
 
 def walk_tabs(page, scope, tabs, path):
@@ -108,9 +162,23 @@ def walk_tabs(page, scope, tabs, path):
         yield from walk(page, scope.get_by_role("tabpanel", name=name, exact=True), [*path, name])
 
 
+def summary(name, timings):
+    """A control that starts background work first paints only that it has begun."""
+    direct = [own for own in timings if own.settled == own.repaint]
+    ratios = [own.repaint / own.empty for own in direct]
+    later = [own.settled for own in timings if own not in direct] or [0]
+    return (
+        f"\n{name}: {len(direct)} repaint at once, {sum(r <= 2 for r in ratios)} within 2×; "
+        f"median {statistics.median(own.repaint for own in direct):.2f} s and "
+        f"{statistics.median(ratios):.1f}×, slowest {max(own.repaint for own in direct):.2f} s. "
+        f"{len(timings) - len(direct)} start background work; median "
+        f"{statistics.median(later):.1f} s, slowest {max(later):.1f} s.\n"
+    )
+
+
 def measure(browser, size, pages):
     page = browser.new_page(viewport=LAPTOP)
-    page.set_default_timeout(300_000)
+    page.set_default_timeout(20_000)
     print(f"\n| Control, {size} input | Repaint | Empty rerun | Ratio | Settled |")
     print("|---|---|---|---|---|")
     with served(MATSIM, **QUIET) as url:
@@ -126,12 +194,7 @@ def measure(browser, size, pages):
             for timing in walk(page, page.get_by_test_id("stMain"), [name]):
                 timings.append(timing)
                 print(timing, flush=True)
-            ratios = [own.repaint / own.empty for own in timings]
-            print(
-                f"| **{name}: median of {len(ratios)}; {sum(r <= 2 for r in ratios)} within 2×** "
-                f"| {statistics.median(own.repaint for own in timings):.2f} s "
-                f"| | {statistics.median(ratios):.1f}× | |"
-            )
+            print(summary(name, timings), flush=True)
     page.close()
 
 

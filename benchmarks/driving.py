@@ -37,7 +37,7 @@ _RESTING = """() => performance.now() - window.watched.changed > 700
 def rest(page):
     page.evaluate(_WATCH)
     page.evaluate("window.watched.changed = performance.now()")
-    page.wait_for_function(_RESTING, polling=100)
+    page.wait_for_function(_RESTING, polling=100, timeout=600_000)
 
 
 def press(page, key):

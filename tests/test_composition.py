@@ -105,3 +105,10 @@ def test_an_unreadable_row_is_nan_and_is_named(read, text, cause):
 def test_a_column_of_refused_formulas_is_explained(read):
     table = read("Alloy,y\nFe18Cr8Ni,1\nFe20Cr25Ni,2\n")
     assert not table.has_composition and "Write Fe-18Cr-8Ni" in table.notes[0]
+
+
+def test_a_slip_of_the_shift_key_is_named_but_real_carbonates_are_read(read):
+    alloys = "Formula,y\nSmCo5,1\nNdCo5,2\nGdCo5,3\nYCO5,4\n"
+    assert "may be a slip for YCo5" in read(alloys).composition.problems[3]
+    assert read(alloys.replace("YCO5", "YC1O5")).fractions["O"][3] == pytest.approx(5 / 7)
+    assert not read("Formula,y\nCoO,1\nCo3O4,2\nLaCoO3,3\nBaCO3,4").composition.problems

@@ -4,6 +4,7 @@ import pytest
 
 from matsim_core import search_subsets
 from matsim_core.examples.catalogue import load_example
+from matsim_core.figures.style import tick_names
 from matsim_core.relevance.ranking import Question
 from matsim_core.relevance.saved import SavedSearch, write_search
 from matsim_core.relevance.summary import r2_text
@@ -84,3 +85,9 @@ def test_awkward_tables_work_in_every_view(rows, said, monkeypatch):
     control(app.slider, "Cut").set_value(0.9)
     for tab in TABS:
         assert not settle(app, **{"descriptor view": tab}).error
+
+
+def test_the_long_descriptor_names_stay_apart_when_cut():
+    names = list(load_example("simulated-magnets").descriptors.frame)
+    cut = tick_names(names, 40)["ticktext"]
+    assert len(set(cut)) == len(names) == 135 and max(map(len, cut)) <= 40

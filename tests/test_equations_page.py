@@ -66,3 +66,12 @@ def test_the_data_pages_table_works_in_every_view(rows):
     app = settle(paste(open_page(DATA), "\n".join(rows)).switch_page(EQUATIONS))
     for tab in TABS:
         assert not settle(app, **{"equation view": tab}).error and app.latex
+
+
+def test_a_term_that_rests_on_one_row_is_pointed_out():
+    rows = [f"{1 + i % 7},{int(i == 3)},{(1 + i % 7) ** 2 + 90 * (i == 3)}" for i in range(30)]
+    app = paste(open_page(DATA), "\n".join(["load,rare,y", *rows]))
+    settle(
+        control(settle(app.switch_page(EQUATIONS)).select_slider, "Generation").set_value(2).run()
+    )
+    assert "Too few rows bear on rare (1 row)" in text(app)

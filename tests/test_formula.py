@@ -135,3 +135,9 @@ def test_any_text_gives_amounts_or_a_refusal(pieces):
         return
     assert amounts and all(0 < n < float("inf") for n in amounts.values())
     assert amounts.keys() <= symbols()
+
+
+def test_the_organic_cations_of_perovskites_are_spelt_out():
+    assert parse_formula("FA0.5MA0.5PbI3") == {"C": 1, "H": 5.5, "N": 1.5, "Pb": 1, "I": 3}
+    with pytest.raises(MatsimError):
+        parse_formula("MAlB")

@@ -1,15 +1,18 @@
 """The home page, the lessons, and one page's result as another's input."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from matsim_core import MatsimError
+from matsim_core.alloys.joining import with_more_rows
 from matsim_core.examples import lessons
 from matsim_core.examples.simulated import heusler_sites, magnets
 from matsim_core.relevance.ranking import Question
 from matsim_core.xrd.distances import DTW, pattern_distances
 from matsim_core.xrd.formulas import formulas_along
+from matsim_core.xrd.samples import columns_from_names, likely_composition, likely_unknown
 from tests.conftest import ROOT
 from tests.pages import DATA, SIMILARITY, control, open_page, paste, settle, text
 from tests.test_projects import DESCRIPTORS, EQUATIONS, XRD
@@ -112,4 +115,22 @@ def test_compositions_from_patterns_become_rows(button, rows):
     settle(app, **tab)
     active = app.session_state["active"]
     assert len(active.dataset.y) == rows and active.origin.simulated and active.dataset.y.max() < 2
+    assert active.cells.source_rows.tolist() == list(range(2, rows + 2))
+    assert "27 rows came from XRD" in text(app)
     assert 13 * active.dataset.fractions["Zr"].iloc[rows - 27] == pytest.approx(0.1, abs=0.02)
+
+
+def test_joined_rows_leave_the_files_row_numbers_and_notes(read):
+    table = read("My lab book\n\nAlloy,Tc\nSmCo5,~1000 K\n\nYCo5,980 K\nNdCo5,910 K")
+    cells = with_more_rows(table, pd.DataFrame({"Formula": ["GdCo5"]}))
+    assert cells.source_rows.tolist() == [4, 6, 7, 8] and "“~1000 K”" in " ".join(cells.notes)
+    assert list(cells.text) == ["Formula", "Tc (K)"]
+
+
+def test_dates_in_names_are_no_composition_and_the_unknown_is_found():
+    names = ["2026-03-11_AK41_FA10", "20260312-101500_AK42_FA30", "13.03.2026 AK43 FA50", "AK44"]
+    numbers = columns_from_names(names)
+    assert list(numbers) == ["AK in the name", "FA in the name"]
+    assert likely_composition(numbers) == "FA in the name"
+    assert likely_unknown(pd.Series(names), numbers) == 3
+    assert likely_unknown(pd.Series(["a", "Unknown 1", "b", "c"]), numbers) == 1

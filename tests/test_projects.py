@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from base64 import b64decode
 from html.parser import HTMLParser
 
 import numpy as np
@@ -263,7 +264,7 @@ class Parsed(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
-        assert not {"src", "href"} & dict(attributes).keys()
+        assert all(own.startswith("data:") for name, own in attributes if name in ("src", "href"))
         self.figures += [json.loads(value) for name, value in attributes if name == "data-figure"]
 
     def handle_data(self, data):
@@ -304,3 +305,29 @@ def test_the_report_has_the_settings_used_and_only_the_table_in_use(downloads):
     settle(paste(settle(app.switch_page(DATA)), "load,y\n1,2\n2,3\n4,9"), **MENU)
     words = Parsed(downloads["Download a report"]()).words
     assert "Pasted table" in words and "Simulated" not in words
+
+
+def test_a_replaced_table_comes_back_but_is_not_passed_on(downloads):
+    rows = "\n".join(f"secret {i},{1 + i % 7},{i % 5},{i % 7 + i % 5}" for i in range(20))
+    app = settle(paste(open_page(DATA), f"name,load,time,y\n{rows}").switch_page(EQUATIONS))
+
+    def project():
+        return zipfile.ZipFile(io.BytesIO(saved(app, downloads))).read("matsim.json")
+
+    assert project().count(b"secret 19") > 1  # in the cells, and in the equation's result
+    control(settle(app.switch_page(DATA)).selectbox, "Example").select("simulated-three").run()
+    assert b"secret" not in project()
+    settle(control(settle(app.switch_page(DATA)).button, "Back to Pasted table").click().run())
+    assert "20 of 20 rows" in text(app)
+
+
+def test_the_report_has_the_cleaning_whole_tables_and_a_typeset_equation(downloads):
+    rows = "".join(f"{1 + i % 7},{i % 5},{(1 + i % 7) ** 2 + i % 5}\n" for i in range(50))
+    app = paste(open_page(DATA), f"load,<b>,y\n{rows}2,1,>900\n3,1,~10")
+    settle(settle(app.switch_page(EQUATIONS)), **MENU)
+    report = downloads["Download a report"]()
+    words = Parsed(report).words
+    assert "is a limit, not a value" in words and "such as “~10”" in words and "Figure 2." in words
+    tables = [b64decode(own) for own in re.findall(r'href="data:text/csv;base64,([^"]*)"', report)]
+    assert [table.count(b"\n") - 1 for table in tables] == [1, 51]
+    assert "[load]<sup>" in report and "[&lt;b&gt;]<sup>" in report

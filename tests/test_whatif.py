@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from matsim_core import MatsimError
+from matsim_core.alloys.coverage import Coverage
+from matsim_core.alloys.dataset import prepare
 from matsim_core.alloys.rows import Alloys, Describer
 from matsim_core.common.steps import finish
 from matsim_core.examples.catalogue import load_example
@@ -149,3 +151,10 @@ def test_disagreement_is_pointed_out(predictor):
     forecast, target = predictor.predict(predictor.training.alloys.rows([3])), Target("y", "K")
     assert "disagree" not in rival_text({"The equation": forecast.value[0]}, forecast, target)
     assert "the equation lies outside" in rival_text({"The equation": 500.0}, forecast, target)
+
+
+def test_of_equally_near_alloys_the_same_stoichiometry_leads(read):
+    dataset = prepare(read("Formula,y\nEr2Co17,1\nHo2Co17,2\nHoCo5,3\nSmFe5,4\nSmCo3,5"))
+    known = Training.of(dataset)
+    nearest = Coverage(known.describer, known.alloys).nearest(Alloys.one({"Sm": 1, "Co": 5}, {}), 2)
+    assert [dataset.names[row] for row in nearest] == ["SmCo3", "HoCo5"]

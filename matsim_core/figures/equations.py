@@ -29,6 +29,8 @@ def generation_figure(
     """A panel for each column, against the generation. `levels` holds other models' scores."""
     quantities = list(next(iter(curves.values())))
     figure = new_figure(400, "Generation", dragmode=False, hovermode="x")
+    if levels is not None:
+        figure.layout.margin.t = 50  # the legend may take two lines
     for panel, name in enumerate(quantities):
         axis, share = "y" + "2" * panel, 1 / len(quantities)
         domain = [1 - (panel + 1) * share + 0.03 * (panel == 0), 1 - panel * share - 0.03 * panel]

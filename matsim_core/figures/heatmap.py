@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.common.words import quantity
 from matsim_core.figures.raster import MAX_CELLS, matrix_image
-from matsim_core.figures.style import GREY, HIGHLIGHT, colour, new_figure, plain
+from matsim_core.figures.style import GREY, HIGHLIGHT, colour, new_figure, plain, set_margins
 from matsim_core.similarity.groups import Grouping, label_name
 from matsim_core.similarity.ordering import Ordering, Window
 from matsim_core.similarity.summary import noun
@@ -55,8 +55,7 @@ def mass_heatmap(
         },
     )
     if min(values.shape) > _MAX_NAMES:
-        # With set margins, plotly lays the figure out once instead of three times.
-        figure.layout.margin = {"l": 42, "r": 72, "t": 28, "b": 48, "autoexpand": False}
+        figure.layout.margin = set_margins(left=42, right=72)
     if max(values.shape) > MAX_CELLS:
         (top, bottom), (left, right) = window.rows, window.columns
         figure.add_layout_image(

@@ -12,6 +12,7 @@ from matsim_core.figures.style import (
     HIGHLIGHT,
     colour,
     new_figure,
+    set_margins,
     translucent,
 )
 from matsim_core.similarity.sources import Sources
@@ -28,7 +29,9 @@ def for_a_lecture(figure: go.Figure) -> go.Figure:
 
 def draw_figure(x: np.ndarray, draw: Sources, evidence: pd.DataFrame) -> go.Figure:
     """One draw of eRSM, beside the evidence so far (Fig. 1 of Ha et al.)."""
-    figure = new_figure(440, "Descriptor", "Target", dragmode=False)
+    figure = new_figure(
+        440, "Descriptor", "Target", dragmode=False, margin=set_margins(top=52) | {"b": 60}
+    )
     for number, row in enumerate(np.argsort(draw.prediction[:, 0])):
         curve, half, fill = draw.prediction[row], 3 * draw.mean_sigma[row], colour(number)
         band = {"x": np.r_[x, x[::-1]], "y": np.r_[curve - half, curve[::-1] + half]}
@@ -59,5 +62,5 @@ def draw_figure(x: np.ndarray, draw: Sources, evidence: pd.DataFrame) -> go.Figu
         xaxis_domain=[0, 0.57],
         yaxis_range=[draw.y.min() - 0.3, draw.y.max() + 0.3],
         xaxis2={"domain": [0.7, 1], "range": [0, DRAWS], "title": "Draws", "anchor": "y2"},
-        yaxis2={"range": [0, 1], "title": "Belief", "anchor": "x2"},
+        yaxis2={"range": [0, 1.08], "title": "Belief", "anchor": "x2"},
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from matsim_core.figures.style import ACCENT, CONTRAST, GREY, new_figure, plain
+from matsim_core.figures.style import ACCENT, CONTRAST, GREY, new_figure, plain, set_margins
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.matching import Warping
 
@@ -29,9 +29,12 @@ def _line(
         ends = np.sort([stretches.argmin(axis=1), stretches.argmax(axis=1)], axis=0)
         keep = (starts + ends).T.ravel()
         x, y = x[keep], y[keep]
+    # The browser's time goes with the size of a figure's text, so an even grid is only named.
+    even = np.allclose(x, np.linspace(x[0], x[-1], len(x)), rtol=0, atol=1e-6)
+    angles = {"x0": x[0], "dx": np.ptp(x) / (len(x) - 1)} if even else {"x": x.astype(np.float32)}
     return go.Scatter(
-        x=x.astype(np.float32),
-        y=y.astype(np.float32),
+        **angles,
+        y=y.astype(np.float32) if y.dtype.kind == "f" else y,
         mode="lines",
         line={"color": fill, "width": 1.2},
         name=plain(name),
@@ -50,11 +53,19 @@ def stacked_figure(
         "Intensity (offset)",
         dragmode="zoom",
         showlegend=False,
+        margin=set_margins(left=36),
     )
-    gap = max(0.12, 2 / len(rows)) * 0.55 * np.ptp(series.intensities[rows], axis=1).max()
-    for place, (row, fill) in enumerate(zip(rows, colours, strict=True)):
-        y = series.intensities[row] - gap * place
-        figure.add_trace(_line(series.two_theta, y, series.names[row], fill, len(rows)))
+    heights = series.intensities[rows]
+    gap = max(0.12, 2 / len(rows)) * 0.55 * np.ptp(heights, axis=1).max()
+    heights = heights - gap * np.arange(len(rows))[:, None]
+    # The axis has no scale, so 16 bits will do.
+    levels = np.interp(heights, [heights.min(), heights.max()], [0, 2**16 - 1]).astype(np.uint16)
+    figure.add_traces(
+        [
+            _line(series.two_theta, y, series.names[row], fill, len(rows))
+            for row, y, fill in zip(rows, levels, colours, strict=True)
+        ]
+    )
     return figure.update_yaxes(showticklabels=False, showgrid=False)
 
 

@@ -104,7 +104,8 @@ def relevance_figure(
         figure.add_trace(ring.update(marker_size=19, cliponaxis=False))
     # Pale and underneath, since it runs through labels.
     line = {"color": GREY, "width": 5}
-    figure.add_vline(cut, line=line, opacity=0.3, layer="below")
+    ends = {"x0": cut, "x1": cut, "y0": 0, "y1": 1, "yref": "paper"}
+    figure.add_shape(type="line", **ends, line=line, opacity=0.3, layer="below")
     leaves = [row for row, node in enumerate(nodes) if not node.children]
     labels = [problem.named(nodes[row].mask)[0] for row in leaves]
     names, longest = tick_names(labels, _NAME_LENGTH), min(max(map(len, labels)), _NAME_LENGTH)

@@ -16,6 +16,7 @@ from matsim_core.figures.style import (
     plain,
     points,
     rings,
+    set_margins,
 )
 
 
@@ -31,7 +32,7 @@ def sample_figure(
     height: int = 400,
 ) -> go.Figure:
     """The series are named, and indexed by pattern id. `marked` names two kinds of points."""
-    figure = new_figure(height, str(x.name), str(y.name))
+    figure = new_figure(height, str(x.name), str(y.name), margin=set_margins())
     across, up = x.to_numpy(), y.to_numpy(float)
     if parity:
         figure.add_trace(diagonal(across))

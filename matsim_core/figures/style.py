@@ -78,14 +78,17 @@ def new_figure(height: int, x: str = "", y: str = "", **layout: Any) -> go.Figur
     )
 
 
+def set_margins(left: int = 68, right: int = 10, top: int = 30) -> dict[str, Any]:
+    """For axes of numbers. With set margins, plotly lays a figure out once, not three times."""
+    return {"l": left, "r": right, "t": top, "b": 50, "autoexpand": False}
+
+
 def with_origin(figure: go.Figure, origin: str) -> go.Figure:
     """Write a credit, or that the data is simulated, into the figure: it is saved with it."""
     if origin:
         place = {"x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
         font = {"size": 10, "color": GREY}
-        # Its own margin keeps a legend of several lines from growing into it.
-        room = {"automargin": True, "pad": {"t": 3}}
-        figure.layout.title = {"text": plain(origin), "font": font, **place, **room}
+        figure.layout.title = {"text": plain(origin), "font": font, "pad": {"t": 3}, **place}
         figure.layout.margin.t += 14
     return figure
 

@@ -63,7 +63,10 @@ def similarity() -> None:
     alpha = controls.slider("Tolerance α", 0.5, 30.0, 2.0, 0.5, **kept("lesson alpha"))
     ratio = controls.slider("Sampling ratio", 0.2, 0.9, 0.4, 0.1, **kept("lesson ratio"))
     sources = cached(digest("lesson draws", ratio), lambda: lessons.lesson_draws(ratio))
-    evidence = lessons.evidence_so_far(sources, alpha, draw)
+    key = digest("lesson evidence", ratio, alpha)
+    evidence = cached(key, lambda: lessons.evidence_so_far(sources, alpha, lessons.DRAWS))[
+        : draw + 1
+    ]
     judged = sources.held_out[:draw, list(lessons.MARKED.values())]
     sentence = f"Of {counted(draw, 'draw')}, {(judged[:, 0] & judged[:, 1]).sum()} judged both A "
     sentence += f"and B, and {(judged[:, 0] & judged[:, 2]).sum()} both A and C. Only those count."

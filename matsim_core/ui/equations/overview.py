@@ -80,7 +80,7 @@ def against_observed(run: Run, generation: int, residuals: bool) -> None:
 
 
 def learning_curves(run: Run, generation: int, others: pd.DataFrame | None) -> None:
-    curves, sentence = run.scores(), "Training scores only, so far."
+    curves, sentence = run.scores, "Training scores only, so far."
     if run.validation:
         start = run.validation.overfits_from
         sentence = f"Cross-validation picks generation {run.default}. "

@@ -94,7 +94,7 @@ def _uploaded() -> None:
 def _from_sites() -> Source:
     selection.use("compounds")
     sites: Sites = st.session_state.get("sites") or cached("example sites", _example)
-    targets = list(site_targets(sites.table, 0))
+    targets = cached(digest("targets", sites.key), lambda: list(site_targets(sites.table, 0)))
     target = st.selectbox("Target", targets, width=210, **kept(f"target {sites.key}"))
     possible = target in sites.table.properties
     amplitudes = st.selectbox(
@@ -118,14 +118,15 @@ def _from_sites() -> Source:
             help="Small moments may be induced by neighbours. The paper uses 0 and 0.5.",
             **kept("threshold"),
         )
-        problem = site_problem(sites.table, target, threshold, amplitudes)
+        key = digest("problem", sites.key, target, threshold, amplitudes)
+        problem = cached(key, lambda: site_problem(sites.table, target, threshold, amplitudes))
         size = f"{counted(len(problem.y), 'compound')} of {len(sites.table.names):,} have {target}"
         data_in_use("Site table", sites.title, size, sites.origin, problem.y.index.to_numpy())
         csv_button("The empty template", "site-template", lambda: TEMPLATE)
         csv_button("The simulated example", "simulated-sites", heusler_sites)
     show_failure()
     account = site_problem_account(not sites.origin.simulated, target, threshold, amplitudes)
-    return Source(problem, digest("problem", sites.key, target, threshold, amplitudes), account)
+    return Source(problem, key, account)
 
 
 def offer_equation(source: Source, equation: Equation) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import pandas as pd
@@ -39,6 +40,7 @@ class Run:
         y = self.problem.y.to_numpy()
         return Parity.of_all_rows(y, self.equation(generation).values(self.problem.X))
 
+    @cached_property
     def scores(self) -> dict[str, pd.DataFrame]:
         numbers = range(1, len(self.generations) + 1)
         curves = {"Training": score_table({g: self.training(g) for g in numbers}, self.problem)}

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
+from matsim_core.common.records import digest
 from matsim_core.common.words import counted, percent
 from matsim_core.figures.heatmap import mass_heatmap
 from matsim_core.figures.scatter import map_figure
@@ -16,6 +17,7 @@ from matsim_core.similarity.mapping import neighbours_agree
 from matsim_core.similarity.ordering import Window, window_masses
 from matsim_core.similarity.summary import contrast_sentence, group_table, noun
 from matsim_core.ui import jobs, selection
+from matsim_core.ui.cache import cached
 from matsim_core.ui.settings import remember, remembered
 from matsim_core.ui.similarity.controls import HEATMAP, choose_shade
 from matsim_core.ui.similarity.stages import Analysis, Layout, restart_map
@@ -54,7 +56,10 @@ def _matrix(
     thinned = window.rows[1] - window.rows[0] > window.resolution
     if moving:
         window = replace(window, resolution=_MOVING_RESOLUTION)
-    masses = window_masses(analysis.drawn.sources, rule, analysis.ordering, window)
+    masses = cached(
+        digest("window", analysis.key, rule, window),
+        lambda: window_masses(analysis.drawn.sources, rule, analysis.ordering, window),
+    )
     values = getattr(masses, mass.lower())
     down, across = (order[places] for places in window.shown())
     sentence = contrast_sentence(values, mass.lower(), analysis.grouping, down, across)
