@@ -7,11 +7,10 @@ repaints a ready image. The browser shares the machine's cores with the server.
 import statistics
 import sys
 import time
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.driving import LAPTOP, QUIET, open_table
+from benchmarks.driving import LAPTOP, QUIET, open_table, ready_image
 from tests.browsing import MATSIM, launch_chromium, served
 
 # From the key press to the first frame that shows the new α in the figure.
@@ -52,17 +51,7 @@ def measure(browser, case):
         page.wait_for_timeout(5000)
         ours = slider_seconds(page, rest=10 if case == 10_000 else 4)
     side = 990 if case == "quaternaries" else min(case, 1000)
-    script = str(Path(__file__).with_name("ready_image.py"))
-    streamlit = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        script,
-        str(side),
-        "--server.headless=true",
-    ]
-    with served(streamlit, "--server.port", **QUIET) as url:
+    with ready_image(side) as url:
         page.goto(url)
         page.get_by_text("at α").wait_for()
         theirs = slider_seconds(page, rest=1)

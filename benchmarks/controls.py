@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.driving import LAPTOP, QUIET, open_patterns, open_table, press, rest
-from tests.browsing import MATSIM, launch_chromium, served
+from benchmarks.driving import LAPTOP, QUIET, open_patterns, open_table, press, ready_image
+from tests.browsing import MATSIM, launch_chromium, rest, served
 
 # Data comes last, since its controls change the other pages' table.
 PAGES = ("Similarity", "Descriptors", "Equations", "What-if", "XRD", "Learn", "Data")
@@ -101,9 +101,11 @@ def changed_list(page, control):
     times = choose(names[0])
     if old:
         choose(old)
-    else:  # take the last choice off
-        page.keyboard.press("Control+a")
+    elif control.evaluate("own => !!own.closest('[data-testid=stMultiSelect]')"):
         press(page, "Backspace")
+    else:
+        control.evaluate("own => own.parentElement.querySelector('[aria-label^=Clear]')?.click()")
+        rest(page)
     if control.get_attribute("aria-expanded") == "true":
         press(page, "Escape")
     return times
@@ -198,9 +200,24 @@ def measure(browser, size, pages):
     page.close()
 
 
+def floor(browser):
+    """The same for a page that has only a slider and one ready picture."""
+    page = browser.new_page(viewport=LAPTOP)
+    with ready_image(100) as url:
+        page.goto(url)
+        page.get_by_text("at α").wait_for()
+        rest(page)
+        empty = empty_rerun(page)
+        page.get_by_role("slider").focus()
+        moved = statistics.median(press(page, "ArrowRight")[0] for _ in range(5))
+    print(f"A bare page: {moved:.2f} s, empty rerun {empty:.2f} s, {moved / empty:.1f}×")
+    page.close()
+
+
 if __name__ == "__main__":
     sizes = [size for size in ("small", "large") if size in sys.argv] or ["small", "large"]
     with sync_playwright() as playwright:
         chromium = launch_chromium(playwright)
+        floor(chromium)
         for input_size in sizes:
             measure(chromium, input_size, [name for name in PAGES if name in sys.argv] or PAGES)

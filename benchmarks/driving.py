@@ -2,42 +2,18 @@
 
 import io
 import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 
 from matsim_core.examples import patterns, simulated
 from matsim_core.xrd.simulation import simulate
+from tests.browsing import rest, served
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LAPTOP = {"width": 1366, "height": 850}
-
-# Notes when the last key went down, and the first frame after each run of the script since then.
-_WATCH = """() => {
-    if (window.watched) return;
-    const app = document.querySelector("[data-testid=stApp]");
-    const watched = window.watched = {pressed: 0, painted: [], changed: performance.now()};
-    document.addEventListener("keydown", () => {
-        watched.pressed = watched.changed = performance.now();
-        watched.painted = [];
-    }, {capture: true});
-    new MutationObserver(() => {
-        watched.changed = performance.now();
-        if (app.dataset.testScriptState !== "notRunning") return;
-        requestAnimationFrame(() => setTimeout(() => {
-            watched.painted.push((watched.changed = performance.now()) - watched.pressed);
-        }));
-    }).observe(app, {attributeFilter: ["data-test-script-state"]});
-}"""
-# A page that waits for a job asks the server at least twice a second.
-_RESTING = """() => performance.now() - window.watched.changed > 700
-    && document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning" """
-
-
-def rest(page):
-    page.evaluate(_WATCH)
-    page.evaluate("window.watched.changed = performance.now()")
-    page.wait_for_function(_RESTING, polling=100, timeout=600_000)
 
 
 def press(page, key):
@@ -46,6 +22,17 @@ def press(page, key):
     rest(page)
     painted = page.evaluate("window.watched.painted")
     return (painted[0] / 1000, painted[-1] / 1000) if painted else None
+
+
+def streamlit(script, *arguments):
+    """Serve a plain Streamlit script, on loopback and without usage statistics."""
+    options = ["--server.headless=true", "--server.address=127.0.0.1"]
+    command = [sys.executable, "-m", "streamlit", "run", script, *map(str, arguments), *options]
+    return served([*command, "--browser.gatherUsageStats=false"], "--server.port", **QUIET)
+
+
+def ready_image(side):
+    return streamlit(Path(__file__).with_name("ready_image.py"), side)
 
 
 def open_table(page, case):

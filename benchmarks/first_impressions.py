@@ -13,15 +13,15 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.driving import LAPTOP, QUIET
+from benchmarks.driving import LAPTOP, QUIET, streamlit
 from tests.browsing import MATSIM, launch_chromium, served
 
 PAGES = ("Data", "Similarity", "Descriptors", "Equations", "XRD", "What-if", "Learn")
 
 
-def start_seconds(browser, command, option, words):
+def start_seconds(browser, server, words):
     page, start = browser.new_page(), time.perf_counter()
-    with served(command, option, **QUIET) as url:
+    with server() as url:
         page.goto(url)
         page.wait_for_function(f"document.body.innerText.includes({words!r})")
         seconds = time.perf_counter() - start
@@ -32,9 +32,10 @@ def start_seconds(browser, command, option, words):
 def starts(browser):
     with tempfile.TemporaryDirectory() as folder:
         (script := Path(folder, "empty.py")).write_text("import streamlit as st\nst.text('Empty')")
-        empty = [sys.executable, "-m", "streamlit", "run", script, "--server.headless=true"]
-        empty += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-        cases = (MATSIM, "--port", "Learn how it works"), (empty, "--server.port", "Empty")
+        cases = (
+            (lambda: served(MATSIM, **QUIET), "Learn how it works"),
+            (lambda: streamlit(script), "Empty"),
+        )
         ours, theirs = (
             statistics.median(start_seconds(browser, *case) for _ in range(5)) for case in cases
         )

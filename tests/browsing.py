@@ -12,6 +12,35 @@ from urllib.request import ProxyHandler, build_opener
 
 MATSIM = [sys.executable, "-c", "from matsim_core.cli import main; main()", "--no-browser"]
 
+# Notes when the last key went down, and the first frame after each run of the script since then.
+_WATCH = """() => {
+    if (window.watched) return;
+    const app = document.querySelector("[data-testid=stApp]");
+    const watched = window.watched = {pressed: 0, painted: [], changed: performance.now()};
+    document.addEventListener("keydown", () => {
+        watched.pressed = watched.changed = performance.now();
+        watched.painted = [];
+    }, {capture: true});
+    new MutationObserver(() => {
+        watched.changed = performance.now();
+        if (app.dataset.testScriptState !== "notRunning") return;
+        requestAnimationFrame(() => setTimeout(() => {
+            watched.painted.push((watched.changed = performance.now()) - watched.pressed);
+        }));
+    }).observe(app, {attributeFilter: ["data-test-script-state"]});
+}"""
+# A page that waits for a job asks the server at least twice a second.
+_RESTING = """() => performance.now() - window.watched.changed > 700
+    && document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning" """
+
+
+def rest(page):
+    """Wait until the page has stopped running."""
+    page.get_by_test_id("stApp").wait_for()
+    page.evaluate(_WATCH)
+    page.evaluate("window.watched.changed = performance.now()")
+    page.wait_for_function(_RESTING, polling=100, timeout=600_000)
+
 
 def free_port():
     with socket.socket() as probe:

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from matsim_core.examples.simulated import magnets
-from tests.browsing import MATSIM, served
+from tests.browsing import MATSIM, rest, served
 from tests.test_xrd_reading import lines, zipped
 from tests.test_xrd_structures import solid_solution
 
@@ -38,7 +38,7 @@ def page(browser, url):
 def settled(page):
     expect(page.get_by_text("Settled after").first).to_be_visible()
     expect(page.get_by_text("t-SNE 1")).to_be_visible()
-    page.wait_for_timeout(2500)  # the map's last move
+    rest(page)  # the map's last move
 
 
 def point_in(page, chart, x, y):
@@ -82,11 +82,11 @@ def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     expect(page.get_by_text("evidence against")).to_be_visible()
     expect(page.get_by_role("button", name="Clear 2 selected")).to_be_visible()
     page.get_by_text("Drag to zoom").click()
-    page.wait_for_timeout(2500)
+    rest(page)
     drag(page, "heatmap", (0.1, 0.1), (0.16, 0.16))
     expect(page.get_by_role("button", name="Show all")).to_be_visible()
     expect(page.locator(".st-key-heatmap g.ytick").first).to_contain_text("Fe")
-    page.wait_for_timeout(1000)
+    rest(page)
     drag(page, "map", (0.005, 0.005), (0.995, 0.005), (0.995, 0.995), (0.005, 0.995), (0.005, 0.1))
     expect(page.get_by_role("button", name="Clear 300 selected")).to_be_visible()
     page.get_by_role("link", name="Data").click()
@@ -100,9 +100,10 @@ def test_upload_edit_group_and_download(page, url):
     expect(page.get_by_text("119 of 120 rows")).to_be_visible()
     page.get_by_role("tab", name="Edit cells").click()
     expect(page.get_by_text("Double-click a cell")).to_be_visible()
-    page.wait_for_timeout(1000)
+    rest(page)
     page.locator(".dvn-scroller").dblclick(position={"x": 250, "y": 50})
     page.locator("#portal textarea").fill("FeCo")
+    rest(page)  # the grid takes the text over a moment later
     page.keyboard.press("Enter")
     expect(page.get_by_text("120 of 120 rows")).to_be_visible()
 
@@ -113,7 +114,7 @@ def test_upload_edit_group_and_download(page, url):
     assert groups["Name"][0] == "FeCo"
     assert (groups["Group"][truth == 0] == "Group 1").mean() > 0.8
     page.get_by_role("radio", name="SVG").click()
-    page.wait_for_timeout(2000)
+    rest(page)
     page.locator(".st-key-map").hover()
     name, picture = download(page, page.locator(".st-key-map .modebar-btn").first)
     assert name == "matsim-map.svg" and b"Group 2" in picture
@@ -160,12 +161,12 @@ def test_from_a_zip_of_patterns_to_an_unknowns_composition(page, url):
     page.get_by_role("combobox", name="give no wavelength").click()
     page.get_by_role("option", name="Cu Kα").click()
     expect(page.get_by_text("5 patterns in")).to_be_visible()
-    page.wait_for_timeout(2000)
+    rest(page)
     drag(page, "dendrogram", (0.005, 0.02), (0.3, 0.38))
     expect(page.get_by_text("2 of 2 selected patterns")).to_be_visible()
     page.get_by_role("tab", name="Samples").click()
     page.get_by_role("button", name="Read numbers from the names").click()
-    page.wait_for_timeout(1000)
+    rest(page)
     page.get_by_role("tab", name="Composition").click()
     _, content = download(page, page.get_by_role("button", name="Download the compositions"))
     assert pd.read_csv(io.BytesIO(content)).iloc[0, 1] == pytest.approx(0.8, abs=0.02)
@@ -230,3 +231,31 @@ def test_what_if_a_slider_moves_the_formula_the_prediction_and_then_the_sweep(pa
     with page.expect_download() as download:
         page.get_by_role("button", name="This batch").click()
     assert len(pd.read_csv(download.value.path())["Reason"]) == 5
+
+
+def tab_to(page, target):
+    expect(target).to_be_visible()
+    for _ in range(80):
+        page.keyboard.press("Tab")
+        if target.evaluate("own => own === document.activeElement"):
+            return
+    pytest.fail(f"the Tab key does not reach {target}")
+
+
+def test_a_lesson_works_by_keyboard_and_fits_a_projector_and_a_tablet(page, url):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(url)
+    tab_to(page, page.get_by_role("link", name="Learn how it works"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Of 12 draws")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Answer")).to_be_in_viewport(ratio=1)
+    tab_to(page, page.get_by_role("slider", name="Draw"))
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_text("Of 13 draws")).to_be_visible()
+    tab_to(page, page.get_by_role("button", name="Download plot"))
+    with page.expect_download() as pending:
+        page.keyboard.press("Enter")
+    assert pending.value.suggested_filename == "matsim-simulated-lesson-ersm.png"
+    page.set_viewport_size({"width": 820, "height": 1180})
+    page.wait_for_function("document.querySelector('.stPlotlyChart').clientWidth < 600")
+    assert page.locator(".stPlotlyChart").bounding_box()["width"] > 500

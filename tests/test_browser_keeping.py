@@ -43,7 +43,7 @@ def test_a_reload_a_closed_tab_and_a_restart_lose_nothing(browser, tmp_path):
         go(page, "What-if")
         page.get_by_role("textbox", name="Formula").fill("Fe70Ni30")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("100 at.% of Fe + Ni")).to_be_visible()
+        expect(page.get_by_text("Fe + Ni, which are 100 at.%")).to_be_visible()
         predicted = page.get_by_test_id("stMetricValue").first.inner_text()
 
         stranger = browser.new_page()

@@ -1,8 +1,12 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from matsim_core import ERSM
+from matsim_core.figures.samples import sample_figure
+from matsim_core.figures.style import MAX_VECTOR_POINTS, as_vectors, with_marks_on_top
 from matsim_core.similarity.sources import SourceFitter
 from tests.pages import DATA, SIMILARITY, control, open_page, paste, settle, text
 
@@ -86,3 +90,13 @@ def test_small_and_odd_tables_work_in_every_view(rows):
     app.select_slider(key="draws").set_value(5)
     for tab in TABS[: 3 if rows[0] == "x,y" else None]:
         assert "calculation failed" not in text(settle(app, check=tab))
+
+
+def test_a_large_cloud_keeps_its_rings_on_top_and_can_become_vectors():
+    x = pd.Series(np.arange(MAX_VECTOR_POINTS + 1.0), name="x")
+    figure = with_marks_on_top(sample_figure(x, x, x.astype(str), selected=x.to_numpy() < 2))
+    assert [(own.type, len(own.x)) for own in figure.data] == [
+        ("scattergl", len(x)),
+        ("scattergl", 2),
+    ]
+    assert {own.type for own in as_vectors(figure).data} == {"scatter"}

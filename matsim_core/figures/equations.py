@@ -11,6 +11,7 @@ from matsim_core.figures.style import (
     CONTRAST,
     GREY,
     HIGHLIGHT,
+    MAX_VECTOR_POINTS,
     new_figure,
     plain,
     points,
@@ -114,7 +115,13 @@ def surface_figure(problem: Problem, surface: Surface, selected: np.ndarray) -> 
             x=edges[..., 0].ravel(), y=edges[..., 1].ravel(), name="Covered by data", **outline
         )
         dots = points(
-            data[:, 0], data[:, 1], problem.y.index.to_numpy(), hover, marker, showlegend=False
+            data[:, 0],
+            data[:, 1],
+            problem.y.index.to_numpy(),
+            hover,
+            marker,
+            many=len(y) > MAX_VECTOR_POINTS,
+            showlegend=False,
         )
         return figure.add_traces([dots, rings(*data[selected].T)])
 

@@ -19,8 +19,8 @@ _GROUP_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down",
 ACCENT, CONTRAST = "#2A9DB5", "#9467BD"
 # Mid-tones, which show on a light and on a dark page.
 GREY, HIGHLIGHT = "#8A8F98", "#E91E8C"
-# Up to here, points are vector graphics and stay so in a saved SVG.
-MAX_VECTOR_POINTS = 3_000
+# More points than this are drawn by WebGL, since a browser takes 0.3 ms for each vector point.
+MAX_VECTOR_POINTS = 1_000
 
 
 def colour(label: int) -> str:
@@ -90,6 +90,25 @@ def with_origin(figure: go.Figure, origin: str) -> go.Figure:
         font = {"size": 10, "color": GREY}
         figure.layout.title = {"text": plain(origin), "font": font, "pad": {"t": 3}, **place}
         figure.layout.margin.t += 14
+    return figure
+
+
+def as_vectors(figure: go.Figure) -> go.Figure:
+    """A copy without WebGL, which an SVG holds only as an image, and a page only a few times."""
+    content = figure.to_dict()
+    for trace in content["data"]:
+        trace["type"] = trace["type"].replace("scattergl", "scatter")
+    return go.Figure(content)
+
+
+def with_marks_on_top(figure: go.Figure) -> go.Figure:
+    """WebGL covers all vectors, so the rings and stars that follow its points must join it."""
+    kinds = [trace.type for trace in figure.data]
+    if "scattergl" in kinds:
+        later = figure.data[kinds.index("scattergl") :]
+        marks = [own for own in later if own.type == "scatter" and own.mode == "markers"]
+        figure.data = [own for own in figure.data if not any(own is mark for mark in marks)]
+        figure.add_traces([go.Scattergl(own.to_plotly_json(), skip_invalid=True) for own in marks])
     return figure
 
 

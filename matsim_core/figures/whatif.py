@@ -9,7 +9,6 @@ from matsim_core.figures.style import (
     CONTRAST,
     GREY,
     HIGHLIGHT,
-    MAX_VECTOR_POINTS,
     new_figure,
     plain,
     points,
@@ -19,6 +18,8 @@ from matsim_core.figures.style import (
 )
 from matsim_core.whatif.screening import Screen
 from matsim_core.whatif.summary import COMPETING, Model, Target, mechanism_name
+
+_MAX_CANDIDATES = 2_000
 
 
 def sweep_figure(
@@ -168,7 +169,7 @@ def pareto_figure(
         yaxis=target_axis(targets[1], "Predicted "),
         dragmode="zoom",
     )
-    every = slice(None, None, -(-len(x) // MAX_VECTOR_POINTS))
+    every = slice(None, None, -(-len(x) // _MAX_CANDIDATES))
     dots = {"color": GREY, "size": 4, "opacity": 0.4}
     figure.add_scatter(
         x=x[every], y=y[every], mode="markers", marker=dots, name="Candidates", hoverinfo="skip"

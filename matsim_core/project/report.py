@@ -98,8 +98,10 @@ def _without_instructions(caption: str) -> str:
 
 
 def _figure_json(figure: Any) -> str:
+    from matsim_core.figures.style import as_vectors
+
     # Streamlit's own template holds stand-ins for colours, which only its page fills in.
-    own = type(figure)(figure).update_layout(template="plotly_white", width=_WIDTH, dragmode="zoom")
+    own = as_vectors(figure).update_layout(template="plotly_white", width=_WIDTH, dragmode="zoom")
     return str(own.to_json())
 
 

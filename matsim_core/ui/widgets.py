@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from matsim_core.examples.origin import Origin
-from matsim_core.figures.style import with_origin
+from matsim_core.figures.style import as_vectors, with_marks_on_top, with_origin
 from matsim_core.project.report import Block
 from matsim_core.tables.export import to_csv
 from matsim_core.ui import recording, selection, settings
@@ -70,6 +70,7 @@ def chart(
     if on_select:
         selecting["on_select"] = lambda: on_select(st.session_state[name]["selection"])
         selecting["selection_mode"] = ["points", "box", *["lasso"] * lasso]
+    figure = as_vectors(figure) if image == "svg" else with_marks_on_top(figure)
     st.plotly_chart(
         with_origin(figure, _origin().text),
         key=name,
