@@ -7,7 +7,7 @@ import streamlit as st
 from matsim_core.ui import recording, workspace
 from matsim_core.ui.data import choices, reading, review, source
 from matsim_core.ui.page import page
-from matsim_core.ui.sidebar import table_in_use
+from matsim_core.ui.sidebar import table_in_use, way_back
 from matsim_core.ui.text import errors_shown, literal
 
 with page("Data"):
@@ -21,6 +21,8 @@ with page("Data"):
         draft = workspace.revise(recipe=choices.choose_recipe(table))
         dataset = draft.dataset
         workspace.activate(draft)
+    with controls, st.container(horizontal=True):
+        way_back(workspace.replaced(), "page")
     with pictures:
         if table and dataset:
             review.overview(table, dataset)

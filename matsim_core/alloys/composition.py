@@ -86,7 +86,7 @@ def _from_formulas(column: pd.Series, layout: Layout) -> Composition:
 
 
 def _without_slips(texts: list[str], found: list[Formula | str]) -> list[Formula | str]:
-    """YCO5 is a valid formula. Among cobalt alloys that hold neither C nor O, it is a slip."""
+    """YCO5 is a valid formula. Among cobalt alloys that hold no O, it is a slip."""
     held = Counter(e for own in found if isinstance(own, Formula) for e in own.amounts)
     suspects = [
         (place, pair)
@@ -97,7 +97,7 @@ def _without_slips(texts: list[str], found: list[Formula | str]) -> list[Formula
     ]
     checked, counts = list(found), Counter(pair for _, pair in suspects)
     for place, pair in suspects:
-        if held[pair[0]] == held[pair[1]] == counts[pair] < _USUAL_ELEMENT:
+        if held[pair[1]] == counts[pair] < _USUAL_ELEMENT:
             meant, apart = (
                 texts[place].replace(pair, own) for own in (pair.capitalize(), "1".join(pair))
             )

@@ -25,4 +25,4 @@ def thin_terms_text(problem: Problem, equation: Equation) -> str:
     X = problem.X
     rows = {name: len(X) - int(X[name].value_counts().max()) for name in equation.descriptors}
     thin = [f"{name} ({counted(n, 'row')})" for name, n in rows.items() if n < _FEW_ROWS]
-    return f"Too few rows bear on {listed(thin)}: check them, or ban it under Search." * bool(thin)
+    return f"Too few rows bear on {listed(thin)}: check them, or ban the term." * bool(thin)

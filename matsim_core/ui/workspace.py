@@ -14,7 +14,6 @@ from matsim_core.alloys.joining import as_cells, with_more_rows
 from matsim_core.alloys.table import Table, interpret
 from matsim_core.common.archive import Part
 from matsim_core.common.records import digest
-from matsim_core.common.words import counted
 from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
 from matsim_core.examples.origin import Origin
 from matsim_core.project.account import Account, table_account
@@ -160,12 +159,11 @@ def load_rows(rows: pd.DataFrame, origin: Origin, *, joining: bool) -> None:
         title, origin = f"{old.title} with rows from XRD", origin if origin.text else old.origin
     else:
         cells = as_cells(rows)
-    note = f"{counted(len(rows), 'row')} came from XRD. Each is used once it has a value of the "
-    note += "target: type it under “Edit cells”, or give it in XRD's sample table."
-    cells = replace(cells, notes=(note, *cells.notes))
+    token = _new_token()
     st.session_state["draft"] = Draft(
-        title, cells, digest(cells), _new_token(), altered=True, source=origin
+        title, cells, digest(cells), token, altered=True, source=origin
     )
+    st.session_state[f"rows from XRD {token}"] = len(rows)
 
 
 def edit(text: pd.DataFrame, changes: dict[int, dict[str, Any]]) -> None:

@@ -30,6 +30,11 @@ def overview(table: Table, dataset: Dataset) -> None:
     if len(dataset.left_out):
         text += " The tab “Left out” below gives the reason for each other row."
     st.markdown(f"**{literal(draft.title)}:** {literal(text)} {literal(draft.origin.text)}")
+    if count := st.session_state.get(f"rows from XRD {draft.token}"):
+        st.info(
+            f"{counted(count, 'row')} came from XRD. Each is used once it has a value of the "
+            "target: type it under “Edit cells” below."
+        )
     if rows > MAX_SIMILARITY_ROWS:
         st.warning(
             f"Similarity compares at most {MAX_SIMILARITY_ROWS:,} rows. "

@@ -5,7 +5,6 @@ import streamlit as st
 from matsim_core.examples.catalogue import EXAMPLES
 from matsim_core.ui import workspace
 from matsim_core.ui.loading import attempt, pick_example, show_failure
-from matsim_core.ui.sidebar import way_back
 from matsim_core.ui.text import literal
 
 
@@ -35,8 +34,6 @@ def source_tabs() -> None:
         st.caption("A published example is downloaded from GitHub the first time that you pick it.")
     show_failure()
     _sheet_picker()
-    with st.container(horizontal=True):
-        way_back(workspace.replaced(), "page")
 
 
 def _uploaded() -> None:
