@@ -9,6 +9,7 @@ import re
 import statistics
 import sys
 from dataclasses import dataclass
+from itertools import islice
 
 from playwright.sync_api import sync_playwright
 
@@ -45,7 +46,8 @@ class Timing:
 
 def empty_rerun(page):
     page.evaluate("document.activeElement.blur()")
-    return min(press(page, "r")[0] for _ in range(2))  # Streamlit's key for a rerun
+    presses = filter(None, (press(page, "r") for _ in range(9)))  # Streamlit's key for a rerun
+    return min(repaint for repaint, _ in islice(presses, 2))
 
 
 def changed_slider(page, control):
@@ -209,7 +211,9 @@ def floor(browser):
         rest(page)
         empty = empty_rerun(page)
         page.get_by_role("slider").focus()
-        moved = statistics.median(press(page, "ArrowRight")[0] for _ in range(5))
+        # A run may be over before the page has noted that it began.
+        presses = filter(None, (press(page, "ArrowRight") for _ in range(8)))
+        moved = statistics.median(repaint for repaint, _ in presses)
     print(f"A bare page: {moved:.2f} s, empty rerun {empty:.2f} s, {moved / empty:.1f}×")
     page.close()
 

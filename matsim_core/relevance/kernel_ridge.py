@@ -133,12 +133,12 @@ def least_errors(
     errors, settings = np.full(len(subsets), np.inf), np.zeros(len(subsets), np.int64)
     data = y, weights, starts, subsets, gammas, ridges
     space = points, matrix, work, corners, scratch, np.empty(X.shape[1], np.int64)
-    _fill_errors(data, space, errors, settings, residuals)
+    fill_errors(data, space, errors, settings, residuals)
     return errors, settings, residuals[:count]
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _fill_errors(
+def fill_errors(
     data: tuple, space: tuple, errors: np.ndarray, settings: np.ndarray, residuals: np.ndarray
 ) -> None:
     """Only loops: NumPy's functions would take three times as long to compile as all the rest."""

@@ -11,11 +11,14 @@ def warm_up() -> None:
 
 
 def _load() -> None:
-    import_module("matsim_core.compile").compile_kernels()
-    for module in (
-        "matsim_core.ui.similarity.checks",
-        "matsim_core.ui.xrd.clusters",
-        "openTSNE",
-        "sklearn.mixture",
-    ):
-        import_module(module)
+    from matsim_core.compile import compile_aside, compile_kernels
+
+    with compile_aside():
+        for module in (
+            "matsim_core.ui.similarity.checks",
+            "matsim_core.ui.xrd.clusters",
+            "openTSNE",
+            "sklearn.mixture",
+        ):
+            import_module(module)
+    compile_kernels()  # now it only loads them
