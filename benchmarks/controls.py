@@ -28,7 +28,7 @@ _CONTROLS = """scope => [...scope.querySelectorAll(`[role=tablist], [role=radiog
     && !own.closest("[data-testid=stForm]") && !["Example", "Data"].includes(own.ariaLabel))"""
 _DESCRIPTION = """own => [own.getAttribute("role") || own.type,
     own.ariaLabel || own.innerText.split("\\n")[0]]"""
-_NO_CHOICE, _ONE_OPTION = ("Select all", "No results", "You can only"), object()
+_NO_CHOICE, _ONE_OPTION = ("Select all", "No results", "You can only", "None"), object()
 
 
 @dataclass
@@ -105,9 +105,11 @@ def changed_list(page, control):
         choose(old)
     elif control.evaluate("own => !!own.closest('[data-testid=stMultiSelect]')"):
         press(page, "Backspace")
-    else:
-        control.evaluate("own => own.parentElement.querySelector('[aria-label^=Clear]')?.click()")
+    elif clear := control.query_selector("xpath=..//*[starts-with(@aria-label, 'Clear')]"):
+        clear.click()
         rest(page)
+    else:
+        choose("None")
     if control.get_attribute("aria-expanded") == "true":
         press(page, "Escape")
     return times

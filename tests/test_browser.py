@@ -259,3 +259,17 @@ def test_a_lesson_works_by_keyboard_and_fits_a_projector_and_a_tablet(page, url)
     page.set_viewport_size({"width": 820, "height": 1180})
     page.wait_for_function("document.querySelector('.stPlotlyChart').clientWidth < 600")
     assert page.locator(".stPlotlyChart").bounding_box()["width"] > 500
+
+
+def test_a_weight_that_cannot_be_used_can_be_taken_off_again(page, url):
+    page.goto(f"{url}/XRD")
+    expect(page.get_by_text("27 patterns in 5 clusters")).to_be_visible()
+    page.get_by_role("button", name="More").last.click()
+    for option, words in (
+        ("Zr per formula", "needs a value for every"),
+        ("None", "27 patterns in"),
+    ):
+        page.get_by_role("combobox", name="Weight by a property").click()
+        page.get_by_role("option", name=option).click()
+        expect(page.get_by_text(words)).to_be_visible()
+        rest(page)

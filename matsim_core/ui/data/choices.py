@@ -106,8 +106,8 @@ def _descriptors(table: Table, target: str, preset: Recipe) -> dict[str, Any]:
     if kind in BINARY_SETS and (numbers := [n for n in numeric_columns(table) if n != target]):
         volume = st.selectbox(
             "Volume per atom (Å³)",
-            numbers,
-            numbers.index(preset.volume) if preset.volume in numbers else None,
+            [None, *numbers],
+            numbers.index(preset.volume) + 1 if preset.volume in numbers else 0,
             placeholder="None: use atomic fractions",
             help="With a volume, C_T and C_R are number densities, as in the paper.",
             **control("volume"),

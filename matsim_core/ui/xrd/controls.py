@@ -84,9 +84,11 @@ def choose_column(
     start = preset(
         name, next((option for option in options if hint and hint in option.lower()), None)
     )
-    index = options.index(start) if start in options else None
+    # Streamlit can clear only a list that starts empty, so "None" is an option like the others.
+    choices = [None, *options]
+    index = choices.index(start) if start in choices else 0
     return st.selectbox(
-        label, options, index, placeholder="None", help=help, width=270, **control(name)
+        label, choices, index, placeholder="None", help=help, width=270, **control(name)
     )
 
 
