@@ -16,12 +16,13 @@ from tests.browsing import served
 from tests.conftest import ROOT
 
 METHODS = ["similarity", "relevance", "hde", "xrd"]
-LAYERS = ["common", "tables", "alloys", *METHODS, "whatif", "examples", "figures", "project", "ui"]
+LAYERS = ["common", "tables", "alloys", *METHODS, "compile", "whatif", "examples", "figures"]
+LAYERS += ["project", "ui"]
 
 
 def test_packages_import_only_from_earlier_ones():
-    for path in (ROOT / "matsim_core").glob("*/**/*.py"):
-        own = path.relative_to(ROOT).parts[1]
+    for path in [*ROOT.glob("matsim_core/*/**/*.py"), ROOT / "matsim_core/compile.py"]:
+        own = path.relative_to(ROOT).parts[1].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
