@@ -40,6 +40,10 @@ class Alloys:
             pd.concat([part.conditions for part in parts], ignore_index=True),
         )
 
+    def count_compositions(self) -> int:
+        """Rows that differ only in their conditions count once."""
+        return len(self.fractions.round(6).drop_duplicates())
+
     def rows(self, rows: np.ndarray | slice) -> Self:
         frames = self.fractions, self.conditions
         return type(self)(*(frame.iloc[rows].reset_index(drop=True) for frame in frames))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from matsim_core.alloys.rows import Alloys
 from matsim_core.common.words import counted, listed
 from matsim_core.hde.search import Plan as EquationPlan
+from matsim_core.hde.validation import FOLDS
 from matsim_core.project.account import PROJECT_FILE, Account, keywords
 from matsim_core.relevance.search import Search
 from matsim_core.relevance.summary import search_text
@@ -121,7 +122,7 @@ def equation_account(plan: EquationPlan, generation: int) -> Account:
     methods += f" Banned: {listed([str(name) for name in plan.banned])}." * bool(plan.banned)
     forced = [f"{name} in generation {number}" for number, name in plan.forced]
     methods += f" Forced after seeing the scores: {listed(forced)}." * bool(forced)
-    methods += " Scores are from 4 folds, with the whole search repeated in each."
+    methods += f" Scores are from {FOLDS} folds, with the whole search repeated in each."
     settings = keywords(refit=plan.refit, banned=plan.banned, forced=dict(plan.forced))
     lines = (
         f"model = HDERegressor({settings}).fit(problem.X, problem.y, problem.groups)",

@@ -70,7 +70,7 @@ def choose_candidates(known: Training, alloy: Alloys) -> Candidates | None:
     space, most = _space(known)
     varied = bool(alloy.conditions.size) and st.toggle(
         "Vary the conditions too",
-        len(known.alloys.fractions.round(6).drop_duplicates()) == 1,
+        known.alloys.count_compositions() == 1,
         help="At random within their known ranges. Otherwise they are those set above.",
         **control("vary conditions"),
     )

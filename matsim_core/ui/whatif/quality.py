@@ -49,8 +49,8 @@ def _trial(fitted: Fitted, element: str | None, steps: Callable[[], Steps[Trial]
     errors = {name: parity.mae for name, parity in trial.parities.items()}
     best, mixture = min(errors, key=errors.__getitem__), trial.parities[MIXTURE]
     text = f"For alloys with {element}, never seen," if element else "For new compositions,"
-    fractions = fitted.model.predictor.training.alloys.fractions
-    several = fractions.size and len(fractions.round(6).drop_duplicates()) > 4
+    known = fitted.model.predictor.training.alloys
+    several = known.fractions.size and known.count_compositions() > 4
     text = text if element or several else "For new rows,"
     text += f" the mixture's mean error is {quantity(mixture.mae, dataset.unit)}"
     text += ", the lowest of the three." if best == MIXTURE else f"; {best.lower()} did better."
