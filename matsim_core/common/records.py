@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, field, fields, is_dataclass
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -11,6 +11,16 @@ import pandas as pd
 
 Result = TypeVar("Result")
 Arrays = dict[str, np.ndarray]
+
+
+def added(default: Any) -> Any:
+    """A dataclass's field that saved projects may lack. At its default it changes no digest."""
+    return field(default=default, metadata={"added": True})
+
+
+def _is_recorded(entry: Field, value: object) -> bool:
+    at_default = type(value) is type(entry.default) and value == entry.default
+    return not (entry.metadata.get("added") and at_default)
 
 
 def to_record(result: object) -> tuple[Any, Arrays]:
@@ -36,7 +46,8 @@ def to_record(result: object) -> tuple[Any, Arrays]:
             columns = [[encode(name), cells(column)] for name, column in value.items()]
             return {"index": cells(value.index), "columns": columns}
         if is_dataclass(value):
-            return {field.name: encode(getattr(value, field.name)) for field in fields(value)}
+            items = ((entry, getattr(value, entry.name)) for entry in fields(value))
+            return {entry.name: encode(item) for entry, item in items if _is_recorded(entry, item)}
         if isinstance(value, dict):  # as pairs: JSON would turn integer keys into text
             return [[encode(key), encode(item)] for key, item in value.items()]
         if isinstance(value, tuple | list):

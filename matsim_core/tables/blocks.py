@@ -40,7 +40,7 @@ def numeric_blocks(content: bytes, name: str) -> list[Block]:
         sheets = (read_grid(content, name, sheet) for sheet in read_grid(content, name).sheets)
         lines = ["\t".join(row) for grid in sheets for row in [[f"sheet {grid.sheet}"], *grid.rows]]
     else:
-        text = decode(content) or ""
+        text = decode(content)[0] or ""
         lines = unicodedata.normalize("NFKC", text).replace("−", "-").splitlines()
     blocks, above, labels, run = [], list[str](), list[str](), list[str]()
     for line in [*lines, "end"]:

@@ -50,7 +50,7 @@ def read_grid(content: bytes, name: str, sheet: str | int | None = None) -> Grid
     # Content decides, not the ending: instruments write text into ".xls" files.
     if is_workbook(content):
         return _read_workbook(content, name, sheet)
-    text = decode(content)
+    text, _ = decode(content)
     if text is None or re.match(r"\s*(%PDF|<[?!h]|\{\s*\"|\[\s*\{)", text):
         damaged = PurePath(name).suffix.lower() in WORKBOOK_ENDINGS
         raise MatsimError(
@@ -63,12 +63,15 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLE))
 
 
-def decode(content: bytes) -> str | None:
-    """The text, or None if the file is binary."""
+def decode(content: bytes, encoding: str | None = None) -> tuple[str | None, str]:
+    """The text, or None if the file is binary, and the encoding that gave it."""
     # charset-normalizer alone takes short UTF-8 tables with a ° or a ₂ for Chinese; through this
     # call it is asked only about files that are neither UTF-8, UTF-16 nor Windows-1252.
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    return None if re.search(r"[\0-\x08]", text) else text.rstrip("\x1a")
+    read = UnicodeDammit(
+        content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]
+    )
+    text, used = read.unicode_markup or "", read.original_encoding or "utf-8"
+    return None if re.search(r"[\0-\x08]", text) else text.rstrip("\x1a"), used
 
 
 def read_file(path: str | PathLike[str]) -> bytes:

@@ -7,6 +7,7 @@ import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_POINTS, MIN_POINTS
+from matsim_core.common.records import added
 
 # Kα1 and Kα2, in Å.
 ANODES = {
@@ -26,6 +27,8 @@ class Pattern:
     intensity: np.ndarray
     wavelength: float | None = None  # Å; Kα1 for an X-ray tube
     temperature: float | None = None  # K, if the file gives it
+    # Whether it holds a tube's Kα2 lines too. None: it does if its wavelength is a tube's.
+    doublet: bool | None = added(None)
 
     def at_wavelength(self, wavelength: float | None) -> "Pattern":
         """The same d-spacings as seen at another wavelength, as far as that reaches."""

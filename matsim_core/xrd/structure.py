@@ -76,7 +76,7 @@ class Structure:
 def read_cif(content: bytes, name: str) -> Structure:
     """The first structure in the file."""
     try:
-        for block in gemmi.cif.read_string(decode(content) or ""):
+        for block in gemmi.cif.read_string(decode(content)[0] or ""):
             crystal = gemmi.make_small_structure_from_block(block)
             # gemmi puts atoms without fractional coordinates at the origin.
             placed = block.find("_atom_site_fract_", ["x", "y", "z"])
