@@ -12,7 +12,6 @@ from matsim_core.ui.widgets import lazy_tabs
 from matsim_core.ui.xrd import (
     clusters,
     composition,
-    controls,
     files,
     identify,
     lattice,
@@ -21,6 +20,7 @@ from matsim_core.ui.xrd import (
     simulate,
     stages,
 )
+from matsim_core.ui.xrd.wavelength import ask_wavelength
 
 with page("XRD", selecting="patterns"):
     loaded = library.current()
@@ -31,7 +31,7 @@ with page("XRD", selecting="patterns"):
     st.title("Which sample is which?", anchor=False)
     files.sources()
     with st.container():
-        answered, wavelength = controls.ask_wavelength() if count else (False, None)
+        answered, wavelength = ask_wavelength() if count else (False, None)
 
     def with_patterns(view: Callable[[stages.InUse], None]) -> Callable[[], None]:
         def show() -> None:
