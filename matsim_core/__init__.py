@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matsim_core.xrd.dtw import dtw_distances
     from matsim_core.xrd.pattern import Pattern
     from matsim_core.xrd.reading import read_patterns
+    from matsim_core.xrd.structure_files import read_structures
 
 __version__ = "0.2.0"
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "open_project",
     "parse_formula",
     "read_patterns",
+    "read_structures",
     "read_table",
     "search_subsets",
 ]
@@ -46,6 +48,7 @@ _MODULES = {
     "Pattern": "xrd.pattern",
     "dtw_distances": "xrd.dtw",
     "read_patterns": "xrd.reading",
+    "read_structures": "xrd.structure_files",
 }
 
 

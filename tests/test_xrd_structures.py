@@ -125,7 +125,7 @@ def test_the_atoms_in_the_cell(text, amounts):
 def test_a_split_site_keeps_all_its_atoms():
     half = "Cu Cu 0 0 0 1\nO1 O .52 .5 .5 .5\n"
     split = read_cif(cubic("P -1", half).encode(), "s.cif")
-    listed = read_cif(cubic("P 1", half + "O2 O .48 .5 .5 .5").encode(), "s.cif")
+    listed = read_cif(cubic("P 1", half + "O2 O .48 .5 .5 .5").encode(), "s.cif", keep_p1=True)
     assert split.amounts() == {"Cu": 1, "O": 1}
     one, other = (np.sort(reflections(own, 1.54, 40).intensity) for own in (split, listed))
     assert one == pytest.approx(other)

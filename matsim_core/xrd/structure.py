@@ -9,21 +9,25 @@ import numpy as np
 
 from matsim_core.alloys.elements import symbols
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.records import added
 from matsim_core.tables.grid import decode
+from matsim_core.xrd.cif_syntax import read_blocks
 from matsim_core.xrd.pattern import bragg_angle
+from matsim_core.xrd.sites import (
+    SAME_PLACE,
+    Cell,
+    Site,
+    tightest_contact,
+    with_room,
+    without_copies,
+)
+from matsim_core.xrd.stated_formula import compare_with_formula
+from matsim_core.xrd.symmetry import TOLERANCE, find_symmetry
 
 CONSTANTS = ("a", "b", "c", "α", "β", "γ")
 _MAX_REFLECTIONS = 200_000
-# Images of a site that lie closer, in Å, are one atom. gemmi's own 0.4 Å would merge split sites.
-_SAME_PLACE = 0.1
-
-
-@dataclass(frozen=True)
-class Site:
-    element: str
-    position: tuple[float, ...]
-    occupancy: float = 1.0
-    u_iso: float = 0.0  # Å²
+# Of a covalent bond's length. Few but multiple bonds are shorter.
+_CROWDED = 0.85
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Structure:
     cell: tuple[float, ...]  # a, b, c in Å and α, β, γ in degrees
     space_group: str
     sites: tuple[Site, ...]
+    note: str = added("")  # what the reader changed or doubts
 
     @property
     def volume(self) -> float:
@@ -73,16 +78,20 @@ class Structure:
         return {element: round(amount, 4) for element, amount in total.items()}
 
 
-def read_cif(content: bytes, name: str) -> Structure:
-    """The first structure in the file."""
+def read_cif(content: bytes, name: str, *, keep_p1: bool = False) -> Structure:
+    """The first structure in the file. One in P 1 gets its true symmetry, unless `keep_p1`."""
+    if not (text := decode(content)[0]):
+        fault = "is not a text file" if text is None else "is empty"
+        raise MatsimError(f"{quoted(name)} {fault}. Export the CIF again.")
     try:
-        for block in gemmi.cif.read_string(decode(content)[0] or ""):
+        for block in read_blocks(text, name):
             crystal = gemmi.make_small_structure_from_block(block)
             # gemmi puts atoms without fractional coordinates at the origin.
             placed = block.find("_atom_site_fract_", ["x", "y", "z"])
             occupied = any(atom.occ for atom in crystal.sites)
             if placed and occupied and crystal.cell.is_crystal() and crystal.cell.volume > 1:
-                return _structure(block, crystal, name)
+                structure = _structure(block, crystal, name)
+                return structure if keep_p1 else with_true_symmetry(structure)
     except MatsimError:
         raise
     except (RuntimeError, ValueError) as error:
@@ -123,8 +132,51 @@ def _structure(block: gemmi.cif.Block, crystal: gemmi.SmallStructure, name: str)
         trace = from_b.get(atom.label, atom.aniso.u11 + atom.aniso.u22 + atom.aniso.u33)
         u_iso = float(np.nan_to_num(atom.u_iso or trace / 3))
         sites.append(Site(element, position, atom.occ, u_iso))
+    cell = tuple(crystal.cell.parameters)
+    distinct = without_copies(cell, group, sites)
+    if len(distinct) < len(sites):
+        _check_copies(cell, group, sites, distinct, name)
     stem = re.sub(r"(?i)\.cif$", "", PurePosixPath(name).name)
-    return Structure(stem, tuple(crystal.cell.parameters), group.xhm(), tuple(sites))
+    kept = [with_room(cell, group, site) for site in distinct]
+    structure = Structure(stem, cell, group.xhm(), tuple(kept))
+    formula = gemmi.cif.as_string(block.find_value("_chemical_formula_sum") or "?").strip()
+    notes = [
+        f"Symmetry splits a site of {site.element} into overlapping places, so its occupancy is "
+        f"taken as {site.occupancy:.3g}."
+        for site, given in zip(kept, distinct, strict=True)
+        if site.occupancy < 0.98 * given.occupancy
+    ]
+    notes.append(compare_with_formula(structure.amounts(), formula, name))
+    return replace(structure, note=" ".join(dict.fromkeys(notes)).strip())
+
+
+def with_true_symmetry(structure: Structure) -> Structure:
+    """In P 1, a fit would have six free constants, and every line would be split."""
+    if structure.space_group != "P 1":
+        return structure
+    if (found := find_symmetry(structure.cell, list(structure.sites))) is None:
+        return structure
+    cell, group, sites = found
+    note = (
+        f"The file gives P 1, but its atoms have the symmetry {group.xhm()} within {TOLERANCE} Å. "
+        "That group is used, with its conventional cell."
+    )
+    return Structure(
+        structure.name, cell, group.xhm(), tuple(sites), f"{note} {structure.note}".strip()
+    )
+
+
+def _check_copies(
+    cell: Cell, group: gemmi.SpaceGroup, sites: list[Site], distinct: list[Site], name: str
+) -> None:
+    """A list with symmetry copies may be the whole cell. A wrong group then crowds more into it."""
+    as_listed = tightest_contact(cell, gemmi.SpaceGroup("P 1"), sites)
+    if tightest_contact(cell, group, distinct) < _CROWDED < as_listed:
+        raise MatsimError(
+            f"{quoted(name)} lists its atoms with their symmetry copies, but {group.xhm()} adds "
+            "others that lie too close to them. If the list is the whole cell, give the space "
+            "group as P 1, without symmetry operations."
+        )
 
 
 def _check_setting(crystal: gemmi.SmallStructure, group: gemmi.SpaceGroup, name: str) -> None:
@@ -152,7 +204,7 @@ def _to_gemmi(structure: Structure) -> gemmi.SmallStructure:
     for site in structure.sites:
         atom = gemmi.SmallStructure.Site()
         atom.element, atom.fract = gemmi.Element(site.element), gemmi.Fractional(*site.position)
-        repeats = 1 + crystal.cell.is_special_position(atom.fract, _SAME_PLACE)
+        repeats = 1 + crystal.cell.is_special_position(atom.fract, SAME_PLACE)
         atom.occ, atom.u_iso = site.occupancy / repeats, site.u_iso
         crystal.add_site(atom)
     return crystal

@@ -5,6 +5,7 @@ import streamlit as st
 from matsim_core.alloys.columns import element_columns
 from matsim_core.common.records import digest
 from matsim_core.ui.cache import cached
+from matsim_core.ui.text import literal
 from matsim_core.ui.xrd.library import control, current, preset
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd.alignment import Series
@@ -80,7 +81,7 @@ def choose_structure() -> Structure | None:
     if not structures:
         st.info("This needs a crystal structure. Drop a CIF file in at the top of the page.")
         return None
-    return structures[
+    structure = structures[
         st.selectbox(
             "Structure",
             range(len(structures)),
@@ -89,3 +90,6 @@ def choose_structure() -> Structure | None:
             **control(f"structure {len(structures)}"),
         )
     ]
+    if structure.note:
+        st.caption(literal(structure.note), width=330)
+    return structure
