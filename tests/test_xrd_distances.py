@@ -22,9 +22,10 @@ from matsim_core.examples.patterns import (
 from matsim_core.xrd import clustering, matching
 from matsim_core.xrd.alignment import Series, align
 from matsim_core.xrd.distances import DTW, MEASURES, paired_distances, pattern_distances, weighted
+from matsim_core.xrd.doublet import without_twins
 from matsim_core.xrd.dtw import dtw_path
 from matsim_core.xrd.pattern import ANODES
-from matsim_core.xrd.preparation import Preparation, prepare_patterns, strip_alpha2
+from matsim_core.xrd.preparation import Preparation, prepare_patterns
 from matsim_core.xrd.simulation import simulate
 from matsim_core.xrd.structure import Site, Structure
 
@@ -107,7 +108,7 @@ def test_preparation_steps():
             -(((x - 2 * np.degrees(np.arcsin(ratio * np.sin(np.radians(30))))) / 0.08) ** 2)
         )
 
-    assert strip_alpha2(x, (line() + line(second / first) / 2)[None], first)[0] == pytest.approx(
+    assert without_twins(x, line() + line(second / first) / 2, second / first) == pytest.approx(
         line(), abs=5e-3
     )
     spike = 9 * (np.abs(x - 40) < 0.1)

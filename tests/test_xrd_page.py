@@ -72,6 +72,8 @@ def test_bad_input_is_named_and_nothing_is_lost(app):
     for tab in TABS:
         assert "calculation failed" not in text(show(app, tab))
     show(drop(app, a2_xy=lines(X + 30, Y)), "Clusters")
+    assert "Set aside" in text(app) and "2 patterns in 2 clusters" in text(app)
+    settle(control(app.toggle, "Use it anyway").set_value(True).run())
     assert "share no range" in text(app) and "“a2”" in text(app)
     assert list(app.session_state["library"].samples.index) == ["a1", "a2", "a10"]
 

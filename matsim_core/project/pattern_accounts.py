@@ -27,20 +27,29 @@ def library_account(library: Library, wavelength: float | None, count: int) -> A
     return Account(methods, (source,), lines)
 
 
+def set_aside_account(names: list[str]) -> Account:
+    methods = f"Set aside for covering under half of the others' range: {listed(names)}."
+    lines = (
+        f"samples = samples[[pattern.name not in {names!r} for pattern in patterns]]",
+        f"patterns = [pattern for pattern in patterns if pattern.name not in {names!r}]",
+    )
+    return Account(methods, (), lines)
+
+
 def preparation_account(steps: Preparation) -> Account:
     done = ["interpolated onto one grid"]
     if steps.crop and steps.crop != (-180, 180):
         done.append(f"cropped to {max(steps.crop[0], 0):g}–{steps.crop[1]:g}°")
     done += [f"bridged over {low:g}–{high:g}°" for low, high in steps.excluded]
-    done += ["freed of their background"] * steps.background + [
-        "stripped of Kα2"
-    ] * steps.strip_alpha2
+    done += ["freed of their background"] * steps.background
+    done += ["stripped of Kα2 where they had it"] * steps.strip_alpha2
     done += [f"smoothed over {steps.smoothing:g}°"] * bool(steps.smoothing)
     done += ["put on a square-root scale"] * steps.square_root
     done += [f"normalised to unit {steps.normalisation}"] * (steps.normalisation != "none")
     imports = "xrd.alignment: align", "xrd.preparation: Preparation, prepare_patterns"
     lines = (
-        f"series = prepare_patterns(align(patterns), Preparation({changed_fields(steps)}))",
+        "aligned = align(patterns, keep_short=True)",
+        f"series = prepare_patterns(aligned, Preparation({changed_fields(steps)}))",
         "print(len(series.names), 'patterns of', len(series.two_theta), 'points')",
     )
     return Account(f"They were {listed(done)}.", imports, lines)
@@ -72,6 +81,10 @@ def match_account(
 ) -> Account:
     methods = f"References were ranked by {_measure(measure, band)}"
     methods += ", each after stretching the unknown by up to 0.5%." if expansion else "."
+    methods += (
+        " They were compared with Kα2 as the unknown has it, and those within 10% of the least "
+        "distance were ordered by their unwarped distance without backgrounds."
+    )
     lines = (
         f"references = samples.reset_index().index[{references!r}].to_numpy()",
         f"match = identify(series, {unknown}, references, {measure!r}, {band!r}, "

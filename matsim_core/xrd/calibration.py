@@ -45,7 +45,7 @@ class Calibration:
 
 def pattern_peaks(pattern: Pattern, wavelength: float | None) -> Peaks:
     series = align([pattern.at_wavelength(wavelength)])
-    return find_lines(series.two_theta, series.intensities[0])
+    return find_lines(series.two_theta, series.intensities[0], series.measured)
 
 
 def calibrate(standards: list[Peaks], x: np.ndarray, wavelength: float | None) -> Calibration:

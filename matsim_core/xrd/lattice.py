@@ -9,7 +9,8 @@ from scipy.sparse import csc_array
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.xrd.alignment import align
-from matsim_core.xrd.pattern import Pattern, alpha2_of, bragg_angle, degrees_per_strain
+from matsim_core.xrd.doublet import NO_TWIN
+from matsim_core.xrd.pattern import Pattern, bragg_angle, degrees_per_strain
 from matsim_core.xrd.peaks import Peaks, background, find_lines
 from matsim_core.xrd.simulation import profiles
 from matsim_core.xrd.structure import Structure, reflections, spacings
@@ -26,7 +27,7 @@ class LatticeFit:
     zero: float  # degrees, added to the true 2θ
     explained: float  # share of the pattern's variance that the structure's lines explain
     two_theta: np.ndarray
-    observed: np.ndarray  # without the background
+    observed: np.ndarray  # without the background; NaN in the scan's gaps
     fitted: np.ndarray
 
 
@@ -36,20 +37,23 @@ def fit_lattice(pattern: Pattern, structure: Structure, *, fit_zero: bool = True
     if wavelength is None:
         raise MatsimError(f"{name} has no wavelength, and lattice constants need one. Give it.")
     series = align([pattern])
-    x, y = series.two_theta, series.intensities[0]
-    peaks = find_lines(x, y)
+    x, y, measured = series.two_theta, series.intensities[0], series.measured
+    peaks = find_lines(x, y, measured)
     y = y - background(y, peaks.width / series.step)
     y /= y.max()
     lines = reflections(structure, wavelength, x[-1] * 1.06)
-    strongest = np.argsort(-lines.intensity * (lines.two_theta > x[0] * 0.94))[:_MAX_LINES]
+    in_reach = lines.two_theta > x[0] * 0.94
+    for start, stop in series.gaps:
+        in_reach &= (lines.two_theta < start * 1.06) | (lines.two_theta > stop * 0.94)
+    strongest = np.argsort(-lines.intensity * in_reach)[:_MAX_LINES]
     hkl, expected = lines.hkl[strongest], lines.intensity[strongest]
     count = len(structure.constants)
     if len(peaks.two_theta) < count + fit_zero:
         raise MatsimError(f"{name} shows too few peaks for this fit. Measure a wider range.")
     # A faint peak counts for more than its height, but not as much as counting noise would say.
-    weight = 1 / np.sqrt(0.1 + np.maximum(y, 0))
+    weight = measured / np.sqrt(0.1 + np.maximum(y, 0))
     level = np.polynomial.chebyshev.chebvander(np.linspace(-1, 1, len(x)), 3) * weight[:, None]
-    tube = alpha2_of(wavelength)
+    ratio = series.twins[0]
 
     def shapes(p: np.ndarray) -> csc_array:
         zero, width, growth, lorentzian, twin = p[count:]
@@ -57,8 +61,9 @@ def fit_lattice(pattern: Pattern, structure: Structure, *, fit_zero: bool = True
         angles = bragg_angle(d, wavelength)
         widths = width * np.exp(growth * (angles - x.mean()) / np.ptp(x))
         matrix = profiles(x, angles + zero * fit_zero, widths, lorentzian)
-        if tube:
-            matrix += twin * profiles(x, bragg_angle(d, tube) + zero * fit_zero, widths, lorentzian)
+        if ratio != NO_TWIN:
+            second = bragg_angle(d, wavelength * ratio)
+            matrix += twin * profiles(x, second + zero * fit_zero, widths, lorentzian)
         return csc_array(matrix * weight[:, None])
 
     def misfit(p: np.ndarray) -> np.ndarray:
@@ -82,16 +87,17 @@ def fit_lattice(pattern: Pattern, structure: Structure, *, fit_zero: bool = True
     high = np.r_[1.05 * constants, 1.0, 5 * peaks.width, 3, 1, 0.6]
     scales = np.r_[1e-3 * constants, 0.02, 0.2 * peaks.width, 0.5, 0.3, 0.2]
     found = least_squares(misfit, start, bounds=(low, high), x_scale=scales, ftol=1e-5, max_nfev=25)
-    residual = found.fun[: len(x)] / weight
+    residual = found.fun[: len(x)] / np.where(measured, weight, np.nan)
     slopes = found.jac * scales
-    variance = np.linalg.pinv(slopes.T @ slopes, rcond=1e-10).diagonal() * 2 * found.cost / len(x)
+    scatter = 2 * found.cost / measured.sum()
+    variance = np.linalg.pinv(slopes.T @ slopes, rcond=1e-10).diagonal() * scatter
     return LatticeFit(
         structure.with_constants(found.x[:count]),
         (np.sqrt(np.abs(variance)) * scales)[:count],
         float(found.x[count]) * fit_zero,
-        float(1 - residual.var() / y.var()),
+        float(1 - residual[measured].var() / y[measured].var()),
         x,
-        y,
+        np.where(measured, y, np.nan),
         y - residual,
     )
 

@@ -8,6 +8,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.kernel import squared_distances
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.distances import DTW, paired_distances
+from matsim_core.xrd.doublet import NO_TWIN, lacks_twins, with_twins, without_twins
 from matsim_core.xrd.dtw import dtw_path
 from matsim_core.xrd.pattern import degrees_per_strain
 from matsim_core.xrd.peaks import background, typical_width
@@ -15,6 +16,9 @@ from matsim_core.xrd.peaks import background, typical_width
 # What warping leaves of the difference, next to the patterns' own size. Patterns of one phase
 # stay under about 0.5 through noise and texture; unrelated ones lie near 1 or above.
 CLOSE = 0.7
+# A reference within this factor of the least distance is about as near as the nearest.
+_NEAR_TIE = 1.1
+_MOST_CONTENDERS = 50
 _MAX_STRAIN = 0.005
 _MAX_ALIGNED_POINTS = 1_200
 
@@ -25,6 +29,10 @@ class Match:
     distances: np.ndarray
     strains: np.ndarray  # by how much the unknown's spacings exceed each reference's
     mismatch: float  # with the nearest
+    # How many of the first were about equally near, and so are in the order of their lines' fit.
+    contenders: int
+    tied: int  # how many of the first fit about equally well even then; 1 if the nearest is clear
+    twins_matched: bool  # some references were given the unknown's Kα2, or lost their own
 
     @property
     def close(self) -> bool:
@@ -44,11 +52,15 @@ def identify(
 
     DTW forgives any small shift, and so also a change of c/a. A stretch forgives only what
     heating does to a first approximation: all spacings grow alike.
+
+    The members of a series differ by small shifts too. So references that are about equally near
+    are put in order by how well their lines fall on the unknown's, without warping.
     """
+    references = np.asarray(references, int)
     references = references[references != unknown]
     if not len(references):
-        raise MatsimError("There is no reference to compare with. Add or simulate some.")
-    rows, x = series.intensities[references], series.two_theta
+        raise MatsimError("There is no reference to compare with. Mark, add or simulate some.")
+    rows, x = rows_like(series, unknown, references), series.two_theta
     count = 2 * _MAX_STRAIN * degrees_per_strain(x[-1]) / (series.step / 4)
     strains = (
         np.linspace(-_MAX_STRAIN, _MAX_STRAIN, int(min(count, 400)) | 1) if expansion else [0.0]
@@ -60,14 +72,50 @@ def identify(
     closest = squared_distances(rows, versions).argmin(axis=1)
     distances = paired_distances(versions[closest], rows, measure, series.points(band))
     ranking = np.argsort(distances, kind="stable")
-    # Two backgrounds can look alike where no peak does, so closeness is judged without them.
-    pair = np.array([versions[closest[ranking[0]]], rows[ranking[0]]])
-    pair = np.array([row - background(row, typical_width(row)) for row in pair])
-    pair /= np.maximum(np.linalg.norm(pair, axis=1, keepdims=True), 1e-300)
-    mismatch = paired_distances(pair[:1], pair[1:], DTW, series.points(band))[0]
+    near = (distances <= _NEAR_TIE * distances.min() + 1e-9).sum()
+    contenders = ranking[: min(near, _MOST_CONTENDERS)].copy()
+    # Two backgrounds can look alike where no peak does, so lines are compared without them.
+    pairs = np.array([[_lines(versions[closest[k]]), _lines(rows[k])] for k in contenders])
+    misfits = np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1)
+    ranking[: len(contenders)] = contenders[np.argsort(misfits, kind="stable")]
+    best = pairs[misfits.argmin()]
     return Match(
-        references[ranking], distances[ranking], np.take(strains, closest)[ranking], float(mismatch)
+        references[ranking],
+        distances[ranking],
+        np.take(strains, closest)[ranking],
+        float(paired_distances(best[:1], best[1:], DTW, series.points(band))[0]),
+        len(contenders),
+        int((misfits <= _NEAR_TIE * misfits.min() + 1e-9).sum()),
+        not np.array_equal(rows, series.intensities[references]),
     )
+
+
+def rows_like(series: Series, unknown: int, references: np.ndarray) -> np.ndarray:
+    """The references' intensities, with Kα2 just as the unknown has it.
+
+    Kα2 moves a line's centre as a cell smaller by 0.08% would, which can be a whole member.
+    """
+    x, rows, ratios = series.two_theta, series.intensities[references], series.twins
+    if all(np.isclose(ratios[row], ratios[unknown], rtol=5e-5) for row in references):
+        return rows
+
+    def shown(row: int) -> float:
+        single = ratios[row] == NO_TWIN or lacks_twins(x, series.intensities[row], ratios[row])
+        return NO_TWIN if single else ratios[row]
+
+    wanted = shown(unknown)
+    size = np.max if np.allclose(np.abs(rows).max(axis=1), 1) else np.sum  # as they were normalised
+    for y, row in zip(rows, references, strict=True):
+        if ratios[row] != ratios[unknown] and (present := shown(row)) != wanted:
+            changed = with_twins(x, without_twins(x, y, present), wanted)
+            y[:] = changed * size(np.abs(y)) / size(np.abs(changed))
+    return rows
+
+
+def _lines(y: np.ndarray) -> np.ndarray:
+    """Without the background, and of unit length."""
+    lines = y - background(y, typical_width(y))
+    return np.asarray(lines / max(float(np.linalg.norm(lines)), 1e-300))
 
 
 def composition_distances(compositions: np.ndarray, own: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from pybaselines import Baseline
-from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d
 from scipy.signal import find_peaks, peak_widths
 
 FWHM_PER_SIGMA = 2.3548
@@ -45,25 +45,29 @@ class Peaks:
     width: float  # typical, in degrees
 
 
-def find_lines(x: np.ndarray, y: np.ndarray) -> Peaks:
+def find_lines(x: np.ndarray, y: np.ndarray, measured: np.ndarray | None = None) -> Peaks:
+    """`measured` flags the points that lie in no gap of the scan."""
+    measured = np.ones(len(x), bool) if measured is None else measured
     width, step = typical_width(y), x[1] - x[0]
     sigma = max(width / 4, 0.6)
     smooth = gaussian_filter1d(y - background(y, width), sigma)
     # Counting noise grows with the level, so it is measured locally, from second differences.
-    jitter = np.abs(np.gradient(np.gradient(y)))
-    jitter = median_filter(jitter, int(min(20 * width, len(y))) | 1, mode="reflect") / (
-        0.6745 * 0.61
-    )
+    jitter = np.abs(np.gradient(np.gradient(y)))[measured]
+    jitter = median_filter(jitter, int(min(20 * width, len(jitter))) | 1, mode="reflect")
+    jitter = np.interp(x, x[measured], jitter) / (0.6745 * 0.61)
     noise = np.maximum(jitter / np.sqrt(2 * np.sqrt(np.pi) * sigma), 5e-5 * smooth.max() + 1e-300)
     tops, found = find_peaks(smooth, height=3 * noise, prominence=5 * noise, width=0.4 * width)
+    # A range that ends on a line's flank leaves a top there, which is not where the line is.
+    whole = minimum_filter1d(measured, 2 * int(width) + 1)[tops]
+    tops, prominences = tops[whole], found["prominences"][whole]
     centres = []
-    for top, prominence in zip(tops, found["prominences"], strict=True):
+    for top, prominence in zip(tops, prominences, strict=True):
         # The centroid of the upper part, which a neighbour's flank hardly reaches.
         near = np.arange(max(top - int(width), 0), min(top + int(width) + 1, len(y)))
         above = smooth[near] - (smooth[top] - 0.4 * prominence)
-        own = np.cumsum(above <= 0)
-        above = np.where((own == own[top - near[0]]) & (above > 0), above, 0)
+        runs = np.cumsum(above <= 0)
+        above = np.where((runs == runs[top - near[0]]) & (above > 0), above, 0)
         centres.append(x[near] @ above / above.sum())
-    surprise = found["prominences"] / noise[tops]
+    surprise = prominences / noise[tops]
     keep = np.sort(np.argsort(-surprise)[:_MAX_PEAKS])
     return Peaks(np.array(centres)[keep], (surprise / (surprise + 15))[keep], float(width * step))

@@ -11,7 +11,7 @@ from matsim_core.common.limits import MIN_POINTS
 from matsim_core.common.threads import ordered_map
 from matsim_core.common.words import span
 from matsim_core.xrd.alignment import Series
-from matsim_core.xrd.pattern import alpha2_of
+from matsim_core.xrd.doublet import NO_TWIN, tube_ratio, without_twins
 from matsim_core.xrd.peaks import FWHM_PER_SIGMA, background, typical_width
 
 
@@ -47,7 +47,13 @@ def prepare_patterns(series: Series, steps: Preparation) -> Series:
         width = float(np.median([typical_width(row) for row in rows[:: 1 + len(rows) // 20]]))
         rows = rows - np.array(list(ordered_map(lambda row: background(row, width), rows)))
     if steps.strip_alpha2:
-        rows = strip_alpha2(x, rows, series.wavelength)
+        if set(series.twins) == {NO_TWIN} and tube_ratio(series.wavelength) == NO_TWIN:
+            raise MatsimError(
+                "Kα2 can be stripped only at an X-ray tube's Kα1 wavelength. "
+                "Turn the stripping off."
+            )
+        rows = np.array([without_twins(x, *pair) for pair in zip(rows, series.twins, strict=True)])
+        series = replace(series, twin_ratios=(NO_TWIN,) * len(rows))
     if steps.smoothing > 0:
         rows = gaussian_filter1d(rows, steps.smoothing / series.step / FWHM_PER_SIGMA, axis=1)
     if steps.square_root:
@@ -59,18 +65,3 @@ def prepare_patterns(series: Series, steps: Preparation) -> Series:
         )
         rows = rows / np.maximum(scale, 1e-300)[:, None]
     return replace(series, two_theta=x, intensities=rows)
-
-
-def strip_alpha2(x: np.ndarray, rows: np.ndarray, wavelength: float | None) -> np.ndarray:
-    """Rachinger's correction: each line has a twin of half its height, at the Kα2 angle."""
-    second = alpha2_of(wavelength)
-    if wavelength is None or second is None:
-        raise MatsimError(
-            "Kα2 can be stripped only at an X-ray tube's Kα1 wavelength. Turn the stripping off."
-        )
-    # The recursion I₁(θ) = I(θ) − ½ I₁(θ′), written out as a series.
-    sine, stripped = np.sin(np.radians(x / 2)), rows.copy()
-    for order in range(1, 14):
-        source = 2 * np.degrees(np.arcsin(sine * (wavelength / second) ** order))
-        stripped += (-0.5) ** order * np.array([np.interp(source, x, row) for row in rows])
-    return stripped

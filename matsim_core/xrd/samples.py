@@ -12,6 +12,7 @@ from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.words import counted, listed
 from matsim_core.tables.frame import read_values
 from matsim_core.tables.layout import read_cells, unique_name
+from matsim_core.xrd.simulation import SIMULATED
 
 _IN_NAME = re.compile(
     r"([A-Za-z]*)[=_ ]?((?:(?<=[=_ T])-)?(?:0_\d++|\d++(?:[.,p]\d++)?))"
@@ -96,6 +97,16 @@ def likely_unknown(names: pd.Series, numbers: pd.DataFrame) -> int:
     """The position of a pattern that is called so, or else that has the fewest values."""
     called = names.str.contains("unknown", case=False).to_numpy()
     return int(called.argmax() if called.any() else numbers.count(axis=1).argmin())
+
+
+def likely_references(names: pd.Series, composition: pd.DataFrame) -> np.ndarray:
+    """Simulated patterns and those of known composition, or else all not called unknown."""
+    simulated = names.str.contains(SIMULATED, regex=False).to_numpy()
+    known = composition.notna().all(axis=1).to_numpy() & (composition.shape[1] > 0)
+    if (simulated | known).any():
+        return np.asarray(simulated | known)
+    called = names.str.contains("unknown", case=False).to_numpy()
+    return np.asarray(called if called.all() else ~called)
 
 
 def label_codes(labels: pd.Series) -> np.ndarray:

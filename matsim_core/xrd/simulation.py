@@ -11,6 +11,7 @@ from matsim_core.common.limits import MAX_POINTS, MIN_POINTS
 from matsim_core.xrd.pattern import Pattern
 from matsim_core.xrd.structure import Structure, reflections
 
+SIMULATED = "(simulated)"  # in the name of each simulated pattern
 _REACH = 15  # widths from a line's centre
 
 
@@ -52,7 +53,7 @@ def profiles(
 
 
 def simulate(structure: Structure, instrument: Instrument) -> Pattern:
-    """The pattern at one wavelength, with a maximum of 100 and no background."""
+    """The pattern at one wavelength, with a maximum of 100, and no background or Kα2."""
     x = instrument.two_theta
     lines = reflections(
         structure, instrument.wavelength, instrument.high + instrument.width, instrument.thermal
@@ -61,7 +62,8 @@ def simulate(structure: Structure, instrument: Instrument) -> Pattern:
     y = profiles(x, lines.two_theta, widths, 0.5) @ lines.intensity
     if not y.any():
         raise MatsimError(f"{quoted(structure.name)} has no line in this range. Widen it.")
-    return Pattern(f"{structure.name} (simulated)", x, 100 * y / y.max(), instrument.wavelength)
+    name = f"{structure.name} {SIMULATED}"
+    return Pattern(name, x, 100 * y / y.max(), instrument.wavelength, doublet=False)
 
 
 def substitute(structure: Structure, site: int, element: str, share: float) -> Structure:

@@ -19,6 +19,7 @@ from matsim_core.ui.xrd import controls, stages
 from matsim_core.ui.xrd.cluster_views import STABLE, Clusters, more_views, stacked
 from matsim_core.ui.xrd.library import control
 from matsim_core.ui.xrd.prepare import preparation
+from matsim_core.ui.xrd.short_scans import comparable
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd import clustering
 from matsim_core.xrd.distances import property_distances, weighted
@@ -28,6 +29,7 @@ _MAX_STACKED = 45
 
 
 def view(data: InUse) -> None:
+    data = comparable(data)
     series, series_key = data.prepared(preparation())
     if len(series.names) < 2:
         raise MatsimError(

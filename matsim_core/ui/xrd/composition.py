@@ -21,6 +21,7 @@ from matsim_core.ui.xrd.library import control, preset
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.ui.xrd.to_table import offer_rows
 from matsim_core.xrd.calibration import CompositionCalibration
+from matsim_core.xrd.ranges import gaps
 from matsim_core.xrd.samples import likely_composition
 
 
@@ -63,7 +64,7 @@ def view(data: InUse) -> None:
         yield 0.2, _Result(*found)
         yield 1.0, _Result(*found, model.leave_one_out())
 
-    key = digest("calibration", data.key, x)
+    key = digest("calibration", data.key, x, *(gap for p in data.patterns for gap in gaps(p)))
     result = awaited(
         "calibration",
         jobs.run("calibration", key, work, scope=key, kind=_Result),

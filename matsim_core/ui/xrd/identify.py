@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.common.records import digest
-from matsim_core.common.words import counted, number, percent
+from matsim_core.common.words import counted, listed, number, percent, shortened
 from matsim_core.figures.patterns import overlay_figure
 from matsim_core.figures.samples import sample_figure
 from matsim_core.project.pattern_accounts import match_account, preparation_account
@@ -18,6 +18,8 @@ from matsim_core.ui.widgets import chart, csv_button, row_table
 from matsim_core.ui.xrd import controls
 from matsim_core.ui.xrd.library import control
 from matsim_core.ui.xrd.prepare import pattern_numbers, preparation
+from matsim_core.ui.xrd.references import choose_references
+from matsim_core.ui.xrd.short_scans import comparable
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd.matching import (
     Match,
@@ -25,20 +27,26 @@ from matsim_core.xrd.matching import (
     degenerate_pairs,
     identify,
     outranked,
+    rows_like,
 )
 from matsim_core.xrd.samples import likely_unknown
 
 
 def view(data: InUse) -> None:
-    series, series_key = data.prepared(preparation())
-    numbers = data.numbers
+    notices = st.container()
     with st.container(horizontal=True, gap="medium"):
-        unknown = controls.choose_pattern(
-            "Unknown", "unknown", data, likely_unknown(data.names, numbers)
-        )
+        start = likely_unknown(data.names, data.numbers)
+        name = data.names.iloc[controls.choose_pattern("Unknown", "unknown", data, start)]
+        with notices:
+            data = comparable(data, needed=name)
+            series, series_key = data.prepared(preparation())
+        unknown, numbers = series.names.index(name), data.numbers
         measure, band = controls.choose_measure(series, series_key)
         with st.popover("References"):
+            first = st.container()
             composition = numbers[controls.choose_composition(data)]
+            with first:
+                usable = choose_references(data, composition)
             volume = controls.choose_column(
                 "Cell volume", "volume", list(numbers), "Finds degenerate references.", "volume"
             )
@@ -60,12 +68,12 @@ def view(data: InUse) -> None:
         "another temperature. Compositions that differ only in scale can then not be told apart.",
         **control("expansion"),
     )
-    usable = composition.notna().all(axis=1).to_numpy()
     degenerate = pruned = np.zeros(len(usable), bool)
     if volume and composition.shape[1]:
         pairs = degenerate_pairs(
             numbers[volume].to_numpy(), composition.to_numpy(), tolerance / 100
         )
+        pairs &= usable & usable[:, None]
         pairs[unknown] = pairs[:, unknown] = False
         degenerate = np.asarray(pairs.any(axis=1))
         pruned = outranked(pairs, numbers[energy].to_numpy()) if energy else pruned
@@ -79,6 +87,7 @@ def view(data: InUse) -> None:
         key, lambda: identify(series, unknown, references, measure, band, expansion=expansion)
     )
     _verdict(data, match, composition, degenerate, pruned)
+    st.caption(literal(_basis(match, len(data.names) - 1, measure)))
     matched = match_account(unknown, references.tolist(), measure, band, expansion)
     recording.account(data.account + preparation_account(preparation()) + matched)
 
@@ -88,7 +97,8 @@ def view(data: InUse) -> None:
         ranking.insert(2, "Expansion (%)", (100 * match.strains).round(3), allow_duplicates=True)
     picked = match.references[data.selected[match.references]]
     rows = [unknown, (picked if len(picked) else match.references)[0]]
-    x, pair, names = series.two_theta, series.intensities[rows], [series.names[row] for row in rows]
+    x, names = series.two_theta, [series.names[row] for row in rows]
+    pair = np.r_[series.intensities[[unknown]], rows_like(series, unknown, np.array(rows[1:]))]
     left, right = st.columns([3, 2], gap="medium")
     with left:
         sentence = f"The two differ by up to {number(np.abs(pair[0] - pair[1]).max(), 2)}. "
@@ -98,7 +108,7 @@ def view(data: InUse) -> None:
     with right:
         row_table(ranking, "ranking", height=420)
         csv_button("Download the ranking", "ranking", lambda: ranking)
-    if composition.shape[1]:
+    if composition.shape[1] and composition.iloc[match.references].notna().all(axis=1).any():
         left, right = st.columns(2, gap="medium")
         with left:
             _against_composition(data, match, composition, unknown, f"{measure} distance")
@@ -111,8 +121,11 @@ def _verdict(
     data: InUse, match: Match, composition: pd.DataFrame, degenerate: np.ndarray, pruned: np.ndarray
 ) -> None:
     best = match.references[0]
-    values = ", ".join(f"{name} = {value:g}" for name, value in composition.iloc[best].items())
-    text = f"The nearest reference is {data.names.iloc[best]}" + f" ({values})" * bool(values) + "."
+    text = f"The nearest reference is {_described(data, composition, best)}."
+    if match.tied > 1:
+        others = [_described(data, composition, row) for row in match.references[1 : match.tied]]
+        verb = "fits" if len(others) == 1 else "fit"
+        text += f" It is a near tie: {listed(shortened(others, 3))} {verb} almost as well."
     if pruned.any():
         text += f" Pruned: {counted(int(pruned.sum()), 'reference')}."
     elif degenerate[best]:
@@ -127,16 +140,34 @@ def _verdict(
     )
 
 
+def _described(data: InUse, composition: pd.DataFrame, row: int) -> str:
+    values = [f"{name} = {value:g}" for name, value in composition.iloc[row].dropna().items()]
+    return f"{data.names.iloc[row]} ({', '.join(values)})" if values else str(data.names.iloc[row])
+
+
+def _basis(match: Match, others: int, measure: str) -> str:
+    text = f"Compared with {len(match.references):,} of {counted(others, 'other pattern')}; "
+    text += "choose them under References."
+    if match.twins_matched:
+        text += " The references are shown and compared with Kα2 as the unknown has it."
+    if match.contenders > 1:
+        text += f" The {measure} distance hardly tells the first {match.contenders} apart, so "
+        text += "they are in the order in which their lines fall on the unknown's."
+    return text
+
+
 def _against_composition(
     data: InUse, match: Match, composition: pd.DataFrame, unknown: int, distance: str
 ) -> None:
     """Fig. 7."""
-    values, rows = composition.to_numpy(), match.references
+    values = composition.to_numpy()
+    given = np.isfinite(values[match.references]).all(axis=1)
+    rows = match.references[given]
     known = np.isfinite(values[unknown]).all()
-    origin = "the unknown" if known else "the nearest reference, as the unknown's is not given"
+    origin = "the unknown" if known else "the nearest reference that has one"
     apart = composition_distances(values[rows], values[unknown if known else rows[0]])
     x = pd.Series(apart, data.ids[rows], name="Composition distance Σ(c − c′)²")
-    y = pd.Series(match.distances, x.index, name=distance)
+    y = pd.Series(match.distances[given], x.index, name=distance)
     sentence = f"Composition distances are from {origin}."
     if x.nunique() > 1 and y.nunique() > 1:
         sentence += f" The rank correlation is {number(x.corr(y, 'spearman'), 2)}; "

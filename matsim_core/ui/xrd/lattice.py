@@ -56,7 +56,7 @@ def view(data: InUse) -> None:
                 tuple(fits) if len(fits) == len(data.patterns) else None,
             )
 
-    key = digest("lattice", data.key, structure, fit_zero)
+    key = digest("lattice, without gaps", data.key, structure, fit_zero)
     fits = awaited(
         "lattice", jobs.run("lattice", key, work, scope=key, kind=Fits), "Fitting each pattern"
     )

@@ -7,14 +7,17 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError, quoted
-from matsim_core.common.words import counted, number, span
+from matsim_core.common.words import counted, listed, number, shortened, span
 from matsim_core.figures.patterns import before_after_figure
 from matsim_core.project.pattern_accounts import preparation_account
 from matsim_core.ui import recording
 from matsim_core.ui.widgets import chart
 from matsim_core.ui.xrd.controls import choose_pattern
 from matsim_core.ui.xrd.library import control, preset
+from matsim_core.ui.xrd.short_scans import comparable
 from matsim_core.ui.xrd.stages import InUse
+from matsim_core.xrd.alignment import Series
+from matsim_core.xrd.doublet import NO_TWIN
 from matsim_core.xrd.preparation import Preparation
 
 _NORMALISATIONS = {"maximum": "Highest peak", "area": "Area", "none": "None"}
@@ -47,6 +50,7 @@ def _ranges(text: str) -> tuple[tuple[float, float], ...]:
 
 
 def view(data: InUse) -> None:
+    data = comparable(data)
     raw = data.aligned()
     controls, picture = st.columns([1, 3], gap="medium")
     with controls:
@@ -68,7 +72,10 @@ def view(data: InUse) -> None:
         )
         st.toggle("Subtract the background", preset("background", False), **control("background"))
         st.toggle(
-            "Strip Kα2", help="For an X-ray tube without a Kα1 monochromator.", **control("alpha2")
+            "Strip Kα2",
+            help="For an X-ray tube without a Kα1 monochromator. Patterns that have no Kα2, such "
+            "as simulated ones, stay as they are.",
+            **control("alpha2"),
         )
         st.select_slider(
             "Smoothing (°)", [0.0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], **control("smoothing")
@@ -89,8 +96,8 @@ def view(data: InUse) -> None:
         sentence = (
             f"{counted(len(prepared.names), 'pattern')} are compared over "
             f"{span(x[0], x[-1], '°')}, "
-            f"in steps of {number(prepared.step)}°. Composition and Lattice use the "
-            "patterns as read."
+            f"in steps of {number(prepared.step)}°. {_remarks(raw)}Composition and Lattice use "
+            "the patterns as read."
         )
         chart(
             before_after_figure(raw, prepared, row),
@@ -99,6 +106,16 @@ def view(data: InUse) -> None:
             lambda: pattern_numbers(x, prepared.intensities, list(prepared.names)),
             on_select=None,
         )
+
+
+def _remarks(raw: Series) -> str:
+    text = ""
+    if raw.gaps:
+        gaps = listed(shortened([span(low, high, "°") for low, high in raw.gaps], 4))
+        text += f"Not every scan covers {gaps}, so all are bridged there. "
+    if preparation().strip_alpha2 and (single := raw.twins.count(NO_TWIN)):
+        text += f"Not stripped, for having no Kα2: {counted(single, 'pattern')}. "
+    return text
 
 
 def pattern_numbers(x: np.ndarray, rows: np.ndarray, names: list[str]) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from matsim_core.ui.xrd.prepare import pattern_numbers
 from matsim_core.xrd.alignment import align
 from matsim_core.xrd.pattern import ANODES, Pattern
 from matsim_core.xrd.peaks import typical_width
+from matsim_core.xrd.ranges import covered
 from matsim_core.xrd.simulation import Instrument, simulate, substitution_series
 from matsim_core.xrd.structure import Structure
 
@@ -44,7 +45,7 @@ def view(wavelength: float | None) -> None:
         structures = _series(structure) if structure else list(library.current().structures)
         instrument = _instrument(wavelength)
     with picture:
-        key = digest("simulated", structures, instrument)
+        key = digest("simulated, without Kα2", structures, instrument)
         patterns = in_background(
             "simulated",
             key,
@@ -132,10 +133,11 @@ def _series(structure: Structure) -> list[Structure]:
 
 
 def _instrument(wavelength: float | None) -> Instrument:
-    """It starts like the first pattern, so that the references can be compared with it."""
+    """It starts like the first whole scan, so that the references can be compared with it."""
     start = Instrument(ANODES["Cu"][0], 10, 90, 0.1)
     if patterns := library.current().patterns:
-        like = align(patterns[:1])
+        half = np.median([covered(pattern) for pattern in patterns]) / 2
+        like = align([next(pattern for pattern in patterns if covered(pattern) >= half)])
         width = typical_width(like.intensities[0]) * like.step
         low, high = np.clip(like.two_theta[[0, -1]], 0.5, 170).tolist()
         start = Instrument(

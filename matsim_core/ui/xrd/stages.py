@@ -42,10 +42,10 @@ class InUse:
         return self.samples.select_dtypes("number").dropna(axis=1, how="all")
 
     def aligned(self) -> Series:
-        return cached(digest("aligned", self.key), lambda: align(self.patterns))
+        return cached(digest("aligned", self.key), lambda: align(self.patterns, keep_short=True))
 
     def prepared(self, steps: Preparation) -> tuple[Series, str]:
-        key = digest("prepared", self.key, steps)
+        key = digest("prepared, with gaps and each pattern's Kα2", self.key, steps)
         with st.spinner("Preparing the patterns…"):
             return cached(key, lambda: prepare_patterns(self.aligned(), steps)), key
 
