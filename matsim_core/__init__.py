@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matsim_core.relevance.search import search_subsets
     from matsim_core.similarity.ersm import ERSM
     from matsim_core.similarity.experts.regressor import MixtureOfExperts
+    from matsim_core.tables.reading import Column, TableReading
     from matsim_core.xrd.calibration import CompositionCalibration
     from matsim_core.xrd.dtw import dtw_distances
     from matsim_core.xrd.pattern import Pattern
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = [
     "ERSM",
+    "Column",
     "CompositionCalibration",
     "HDERegressor",
     "MatsimError",
     "MixtureOfExperts",
     "Pattern",
+    "TableReading",
     "dtw_distances",
     "open_project",
     "parse_formula",
@@ -43,6 +46,8 @@ _MODULES = {
     "open_project": "project.file",
     "parse_formula": "alloys.formula",
     "read_table": "alloys.table",
+    "Column": "tables.reading",
+    "TableReading": "tables.reading",
     "CompositionCalibration": "xrd.calibration",
     "search_subsets": "relevance.search",
     "Pattern": "xrd.pattern",

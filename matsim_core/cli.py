@@ -20,6 +20,7 @@ _TABLE_OPTIONS: dict[str, dict[str, Any]] = {
     "volume": {"help": "a column of Å³ per atom, for the binaries' number densities"},
     "sheet": {"help": "of a workbook"},
     "basis": {"choices": ["at", "wt"], "help": "what percentages of elements mean"},
+    "balance": {"help": "an element that has no column and makes up the rest to 100%%"},
     "method": {
         "choices": ["auto", "exhaustive", "guided"],
         "help": "default: exhaustive up to 25 descriptors",

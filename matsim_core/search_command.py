@@ -63,7 +63,7 @@ def _from_page(path: Path, options: Namespace) -> SavedSearch:
 
 
 def _from_table(path: Path, options: Namespace) -> SavedSearch:
-    table = read_table(path, sheet=options.sheet, basis=options.basis)
+    table = read_table(path, sheet=options.sheet, basis=options.basis, balance=options.balance)
     columns = None if options.columns is None else tuple(options.columns)
     recipe = Recipe(
         options.target, descriptor_set=options.descriptors, columns=columns, volume=options.volume

@@ -1,11 +1,9 @@
 """Data page: bring a table in, say what to explain, and check what was read."""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from matsim_core.ui import recording, workspace
-from matsim_core.ui.data import choices, reading, review, source
+from matsim_core.ui.data import answers, choices, review, source
 from matsim_core.ui.page import page
 from matsim_core.ui.sidebar import table_in_use, way_back
 from matsim_core.ui.text import errors_shown, literal
@@ -16,13 +14,20 @@ with page("Data"):
     table = dataset = None
     with controls:
         source.source_tabs()
-    with pictures, errors_shown(), suppress(reading.UnansweredError), controls:
-        table = reading.read_draft()
-        draft = workspace.revise(recipe=choices.choose_recipe(table))
-        dataset = draft.dataset
-        workspace.activate(draft)
-    with controls, st.container(horizontal=True):
-        way_back(workspace.replaced(), "page")
+    asking = pictures.container()
+    with asking, errors_shown():
+        answers.offer_earlier()
+        table = workspace.draft().table
+        if answers.required(table):
+            with controls:
+                draft = workspace.revise(recipe=choices.choose_recipe(table))
+            answers.optional(table, draft.recipe.target)
+            dataset = draft.dataset
+            workspace.activate(draft)
+    with controls:
+        answers.said_so_far()
+        with st.container(horizontal=True):
+            way_back(workspace.replaced(), "page")
     with pictures:
         if table and dataset:
             review.overview(table, dataset)

@@ -59,3 +59,7 @@ def text(app):
 def paste(app, content):
     app.text_area(key="pasted").set_value(content)
     return settle(control(app.button, "Read these cells").click().run())
+
+
+def answer(app, question, label):
+    return settle(control(app.radio, question).set_value(label).run())

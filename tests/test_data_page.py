@@ -1,7 +1,7 @@
 import pytest
 
 from matsim_core.examples.simulated import magnets
-from tests.pages import DATA, SIMILARITY, control, open_page, paste, settle, text
+from tests.pages import DATA, SIMILARITY, answer, control, open_page, paste, settle, text
 from tests.test_tables import workbook
 
 TABLE = "Formula\tRoute\tTc (K)\tMs\nFeCo\tcast\t100\t1\nFeCo\tcast\t300\t2\nFe1-xCox\tcast\t5\t3\n"
@@ -53,15 +53,15 @@ def test_left_out_rows_show_their_reason(app):
 def test_atoms_or_weight_is_asked_before_the_table_is_used(app):
     paste(app, "Fe,Si,y\n90,10,1\n80,20,2\n")
     assert len(in_use(app).y) == 300 and "stays in use" in text(app)
-    control(app.radio, "by weight").set_value("wt").run()
+    answer(app, "by weight", "Weight (wt.%)")
     assert in_use(app).fractions["Si"][0] == pytest.approx(0.181, abs=1e-3)
 
 
 def test_the_decimal_mark_and_doubtful_columns_are_asked_about(app):
     paste(app, "Al;Co;y\n1;1;1,043\n2;1;7\n4;1;9\n")
-    control(app.radio, "decimal mark").set_value(".").run()
-    control(app.radio, "amounts of elements").set_value("elements").run()
-    control(app.radio, "by weight").set_value("at").run()
+    answer(app, "decimal mark", "A point")
+    answer(app, "makes up the rest", "Nothing: scale them to 100%")
+    answer(app, "by weight", "Atoms (at.%)")
     assert (in_use(app).y[0], in_use(app).fractions["Al"][2]) == (1043, 0.8)
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from matsim_core import MatsimError
 from matsim_core.alloys.dataset import ColumnFilter, Recipe, prepare
-from matsim_core.alloys.roles import suggest_conditions, suggest_target
+from matsim_core.alloys.suggestions import suggest_conditions, suggest_target
 
 TEXT = """ID,Formula,Route,Anneal (K),Tc (K),Ms (T)
 11,FeCo,cast,800,100,1

@@ -122,9 +122,10 @@ def test_compositions_from_patterns_become_rows(button, rows):
 
 def test_joined_rows_leave_the_files_row_numbers_and_notes(read):
     table = read("My lab book\n\nAlloy,Tc\nSmCo5,~1000 K\n\nYCo5,980 K\nNdCo5,910 K")
-    cells = with_more_rows(table, pd.DataFrame({"Formula": ["GdCo5"]}))
-    assert cells.source_rows.tolist() == [4, 6, 7, 8] and "“~1000 K”" in " ".join(cells.notes)
-    assert list(cells.text) == ["Formula", "Tc (K)"]
+    content, reading = with_more_rows(table, pd.DataFrame({"Formula": ["GdCo5"]}))
+    joined = read(content, **reading)
+    assert joined.cells.source_rows.tolist() == [4, 6, 7, 8]
+    assert list(joined.frame) == ["Formula", "Tc (K)"] and "“~1000 K”" in " ".join(joined.notes)
 
 
 def test_dates_in_names_are_no_composition_and_the_unknown_is_found():

@@ -145,7 +145,7 @@ def test_a_damaged_or_newer_project_leaves_the_open_work(tmp_path):
                 good,
                 lambda index, _: (
                     index["parts"]["library"].pop("samples")
-                    and index["parts"]["active"].pop("cells")
+                    and index["parts"]["active"].pop("title")
                 ),
             ),
             "damaged",
@@ -312,7 +312,8 @@ def test_a_replaced_table_comes_back_but_is_not_passed_on(downloads):
     app = settle(paste(open_page(DATA), f"name,load,time,y\n{rows}").switch_page(EQUATIONS))
 
     def project():
-        return zipfile.ZipFile(io.BytesIO(saved(app, downloads))).read("matsim.json")
+        archive = zipfile.ZipFile(io.BytesIO(saved(app, downloads)))
+        return b"".join(map(archive.read, archive.namelist()))
 
     assert project().count(b"secret 19") > 1  # in the cells, and in the equation's result
     control(settle(app.switch_page(DATA)).selectbox, "Example").select("simulated-three").run()
@@ -329,5 +330,5 @@ def test_the_report_has_the_cleaning_whole_tables_and_a_typeset_equation(downloa
     words = Parsed(report).words
     assert "is a limit, not a value" in words and "such as “~10”" in words and "Figure 2." in words
     tables = [b64decode(own) for own in re.findall(r'href="data:text/csv;base64,([^"]*)"', report)]
-    assert [table.count(b"\n") - 1 for table in tables] == [1, 51]
+    assert [table.count(b"\n") - 1 for table in tables] == [51, 1, 51]
     assert "[load]<sup>" in report and "[&lt;b&gt;]<sup>" in report

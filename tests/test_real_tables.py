@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pages import DATA, control, open_page, settle, text
+from tests.pages import DATA, answer, control, open_page, settle, text
 
 FILES = [
     "DS1-RAW.csv",
@@ -30,7 +30,7 @@ def test_from_upload_to_a_result_on_each_page(data, name, monkeypatch):
     app.session_state["draws"] = 10
     settle(app.file_uploader[0].set_value((name, (data / "alloys" / name).read_bytes(), "")).run())
     if name.endswith(".xlsx"):
-        settle(control(app.radio, "by atoms or by weight").set_value("at").run())
+        answer(app, "by atoms or by weight", "Atoms (at.%)")
     rows = len(app.session_state["active"].dataset.y)
     assert app.session_state["active"].title == name
     assert ("take a random sample" in text(app)) == (rows > 15_000)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from matsim_core import MatsimError, read_table
 from matsim_core.alloys.table import interpret
 from matsim_core.common.limits import MAX_COLUMNS, MAX_ROWS
-from matsim_core.tables import grid
+from matsim_core.tables import files
 from matsim_core.tables.export import to_csv
 from matsim_core.tables.layout import read_cells
 
@@ -160,8 +160,8 @@ def test_a_stray_cell_in_a_sheets_far_corner_is_refused(read):
         (b"\x89PNG\r\n\x1a\n\x00\x00", "not a table"),
         (b"%PDF-1.4\n1 0 obj\n", "not a table"),
         (b"PK\x03\x04 cut short", "damaged"),
-        (b"Formula,Tc\nFe,1\nCo,2,5\nNi,3\n", "row 3 has 3 cells"),
-        (b"x y z\n1 2 3\n4 6\n7 8 9\n", "row 3 has 2 cells"),
+        (b"Formula,Tc\nFe,1\nCo,2,5\nNi,3,5\n", "row 3 has 3 cells"),
+        (b"x y z w\n1 2 3 4\n4 6\n7 8 9\n1 1 1 1\n", "row 3 has 2 cells"),
         (b'Formula,Tc\nFe,1\n"Co,2\nNi,3\n', "Row 3.*quotation mark"),
         pytest.param(b"x,y\n" + b"1,2\n" * (MAX_ROWS + 1), "500,000 rows", id="rows"),
         pytest.param((b"1," * MAX_COLUMNS + b"1\n") * 3, "2,000 columns", id="columns"),
@@ -179,7 +179,7 @@ def test_size_limits(read, monkeypatch):
         archive.writestr("sheet.xml", b" " * 2**21)
     with pytest.raises(MatsimError, match="unpacks to more"):
         read(file.getvalue())
-    monkeypatch.setattr(grid, "MAX_FILE_MB", 1)
+    monkeypatch.setattr(files, "MAX_FILE_MB", 1)
     with pytest.raises(MatsimError, match="larger than"):
         read(b" " * 2**21)
 

@@ -1,288 +1,305 @@
-"""Which columns of a table are a composition."""
+"""Which columns of a table are its composition. Where two readings remain, it asks."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import combinations
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
-from matsim_core.alloys.elements import element_table, symbols
-from matsim_core.alloys.formula import Formula, read_formula
+from matsim_core.alloys.amounts import stated_bases
+from matsim_core.alloys.candidates import CERTAIN, LIKELY, UNLIKELY, Source
+from matsim_core.alloys.composition import Layout, is_slot, read_composition
+from matsim_core.alloys.elements import symbols
+from matsim_core.alloys.formula_columns import STATES_FORMULAS, formula_score
+from matsim_core.alloys.totals import adding_up, fit_total, sample_of
 from matsim_core.common.errors import MatsimError, quoted
-from matsim_core.tables.numbers import is_missing, read_numbers
+from matsim_core.common.words import listed, shortened
+from matsim_core.tables.reading import Basis, Question
 
-Basis = Literal["at", "wt"]
 Choice = str | Sequence[str] | Literal[False] | None
 
-_WEIGHT = r"wt|weight|mass"
-_ATOMIC = r"at|atomic|atom|mol|mole|molar"
-_AROUND_ELEMENT = (
-    rf"(?<![a-z])(?:{_WEIGHT}|{_ATOMIC}|x|pct|percent|frac|fraction|content|conc|in(?= [aw]t))"
-    r"(?![a-z])"
-)
-_FORMULA_HEADER = r"formula|composition|compound|alloy|material|system|stoichiom"
-SLOT = re.compile(r"(?:element|elem|el)[ _-]?(\d+)", re.I)
 _SLOT_AMOUNT = re.compile(r"(?:amount|fraction|frac|ratio|conc|comp|x|c)[ _-]?(\d+)(\W.*)?", re.I)
-_BALANCE = r"(?i)bal\.?|balance|rest|rem\.?|remainder|base"
-# Symbols that are also common names of properties, most suspicious first.
-_SELDOM_ELEMENTS = ["Tc", "No", "Br"]
-_ALSO_PROPERTIES = _SELDOM_ELEMENTS + "H V B Y Es Ra K I U F S P N W Pr Re Pa Ho Co C O".split()
-_TOLERANCE = 0.015
+_BASE_METALS = "Fe Al Ni Ti Cu Mg Co Zr".split()
+_COMPARED_ROWS = 200
+# A formula agrees with a row's amounts if no atomic fraction differs by more than this.
+_SAME_FRACTION = 0.005
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Where a table keeps its composition.
-
-    `kind` is "formula" (one column), "elements" (one column per element), "slots"
-    (element1…elementN, perhaps with amounts) or "none".
-    """
-
-    kind: str = "none"
-    columns: tuple[str, ...] = ()
-    basis: Basis | None = None  # None: the table does not say, and atoms are assumed
-    total: float | None = None  # what a row of element columns adds up to
-    balance: str | None = None  # an element without a column that makes up the rest
+class Found:
+    layout: Layout = Layout()  # noqa: RUF009  (frozen)
+    questions: tuple[Question, ...] = ()
+    lacks_balance: bool = False
 
 
-def find_layout(
-    frame: pd.DataFrame,
-    composition: Choice = None,
-    *,
-    basis: Basis | None = None,
-    balance: str | None = None,
-    context: str = "",
-) -> Layout:
-    """Find the composition, or check the one named: a formula column, element columns or False.
-
-    `context` is any other text that may say at.% or wt.%, such as the table's title.
-    """
-    if basis not in (None, "at", "wt"):
-        raise MatsimError(f"basis is {basis!r}. Use 'at' or 'wt'.")
-    if balance is not None and balance not in symbols():
-        raise MatsimError(f"balance is {balance!r}. Use an element's symbol, such as 'Fe'.")
-    if not (
-        composition is None
-        or composition is False
-        or isinstance(composition, str | Sequence | pd.Index)
-    ):
-        raise MatsimError(f"composition is {composition!r}. Give column names, or False.")
-    if composition is False:
-        return Layout()
-    if composition is None:
-        layout = _detect(frame)
-    else:
-        columns = (composition,) if isinstance(composition, str) else tuple(composition)
-        layout = _named(frame, columns, balance)
-    if layout.kind == "formula" or layout.kind == "none":
-        return replace(layout, basis=basis or _stated_basis(layout.columns))
-    stated = basis or _stated_basis(layout.columns) or _stated_basis([context])
-    # Amounts per formula unit, and lists of elements, can only count atoms.
-    counts_atoms = layout.total not in (1, 100, None) or all(map(SLOT.fullmatch, layout.columns))
-    layout = replace(layout, basis=stated or ("at" if counts_atoms else None))
-    return replace(layout, balance=balance, total=layout.total or 100.0) if balance else layout
-
-
-def element_columns(frame: pd.DataFrame) -> list[str]:
-    """The columns that are named after an element and hold amounts."""
-    named = {n: symbol for n in frame if isinstance(n, str) and (symbol := element_of(n))}
-    # Beside a column "Fe", the columns "y" and "TC" are not yttrium and technetium.
-    if any(len(n) == 2 and n == s and s not in _SELDOM_ELEMENTS for n, s in named.items()):
-        named = {n: s for n, s in named.items() if n == s or n.lower() != s.lower()}
-    # Small letters are variables, unless a name like "fe" shows that symbols are typed so.
-    if not any(len(s) == 2 and s not in _SELDOM_ELEMENTS for s in named.values()):
-        named = {n: s for n, s in named.items() if not (len(n) == 1 and n.islower())}
-    return [name for name in named if column_amounts(frame[name]) is not None]
-
-
-def slot_columns(frame: pd.DataFrame) -> tuple[str, ...]:
-    """`element1…elementN`, followed by their amounts if each has one."""
-    slots, amounts = (
-        {found[1]: found[0] for name in frame if (found := pattern.fullmatch(str(name)))}
-        for pattern in (SLOT, _SLOT_AMOUNT)
-    )
-    if len(slots) < 2 or any(
-        pd.api.types.is_numeric_dtype(frame[n]) for n in [*slots.values()][:2]
-    ):
-        return ()
-    paired = [amounts[number] for number in slots] if slots.keys() <= amounts.keys() else []
-    return (*slots.values(), *paired)
-
-
-@cache
-def _by_lower_case() -> dict[str, str]:
-    names = {name.lower(): str(symbol) for symbol, name in element_table()["name"].items()}
-    others = {"aluminium": "Al", "sulphur": "S", "caesium": "Cs"}
-    return names | others | {symbol.lower(): symbol for symbol in symbols()}
-
-
-def element_of(header: str) -> str | None:
-    """The element in `Fe`, `FE`, `Iron`, `Fe (at.%)`, `wt% Fe` or `x_Fe`; none in `Tc (K)`."""
-    text = re.sub(r"</?[a-z]+\s*/?>", " ", header.lower())  # <b> is no boron
-    words = re.findall(r"[^\W_]+", re.sub(_AROUND_ELEMENT, " ", text))
-    return _by_lower_case().get(words[0]) if len(words) == 1 else None
-
-
-def _stated_basis(texts: Sequence[str]) -> Basis | None:
-    text = " ".join(texts).lower()
-    suffix = r"\.?[ _-]*(?:%|pct|percent|frac)"
-    weight = re.search(rf"(?<![a-z])(?:wt(?![a-z])|(?:{_WEIGHT}){suffix})", text)
-    atomic = re.search(rf"(?<![a-z])(?:{_ATOMIC}){suffix}|_at\b|\(at\.?\)|\bx[_(]", text)
-    if weight and atomic:
-        raise MatsimError("The composition mixes wt.% and at.%. Give all elements in one of them.")
-    return "wt" if weight else "at" if atomic else None
-
-
-def _detect(frame: pd.DataFrame) -> Layout:
-    scores = {name: _formula_score(frame[name]) for name in frame if isinstance(name, str)}
-    best = max(scores, key=lambda name: scores[name], default=None)
-    slots = slot_columns(frame)
-    amounts = Layout("slots", slots) if slots else _adding_up(frame, element_columns(frame))
+def find_layout(source: Source) -> Found:
+    """What the user says comes first, then what headers state, then what names look like."""
+    reading = source.reading
+    if reading.balance not in (None, False, *symbols()):
+        raise MatsimError(f"balance is {reading.balance!r}. Use an element's symbol, such as 'Fe'.")
+    if reading.composition is False:
+        return Found()
+    if reading.composition is not None:
+        return _named(source, reading.composition)
+    roles = {name: source.role(name) for name in source.frame}
+    if said := [name for name, role in roles.items() if role == "formula"]:
+        if said[1:]:
+            raise MatsimError(
+                f"Both {quoted(said[0])} and {quoted(said[1])} are formulas. Keep one."
+            )
+        return _named(source, (said[0],))
+    slots = _slot_columns(source)
+    amounts = Found(Layout("slots", slots)) if slots else _elements(source)
+    chosen = reading.balance is not None or {"amount", "element"} & set(roles.values())
+    if chosen and amounts.layout.kind != "none":
+        return amounts
+    scores = {name: formula_score(source.frame[name]) for name, role in roles.items() if not role}
+    best = max(scores, key=scores.__getitem__, default=None)
     if best is None or not scores[best]:
         return amounts
-    # "Fe-Co" or "FeCoNi-1" beside the amounts themselves only names the system.
-    sample = frame[best].dropna().astype(str).iloc[:200]
-    exact = [text for text, f in read_formulas(list(sample)).items() if isinstance(f, Formula)]
-    gives_amounts = sum(any(map(str.isdigit, text)) for text in exact) > 0.2 * sample.nunique()
-    return Layout("formula", (best,)) if gives_amounts or amounts.kind == "none" else amounts
+    formula = Found(Layout("formula", (best,)))
+    return formula if amounts.layout.kind == "none" else _either(source, formula, amounts)
 
 
-def _named(frame: pd.DataFrame, columns: tuple[str, ...], balance: str | None) -> Layout:
+def _named(source: Source, columns: tuple[str, ...]) -> Found:
     for name in columns:
-        if name not in frame:
+        if name not in source.frame:
             raise MatsimError(f"There is no column {quoted(name)}. Check the composition's name.")
-    if columns and columns == slot_columns(frame)[: len(columns)]:
-        return Layout("slots", slot_columns(frame))
-    if len(columns) == 1 and not (balance and element_of(columns[0])):
-        return Layout("formula", columns)
-    usable = element_columns(frame)
-    if not columns or (other := [name for name in columns if name not in usable]):
-        raise MatsimError(
-            (f"{quoted(other[0])} is not a column of one element's amounts. " if columns else "")
-            + "Choose columns named like Fe or Fe (at.%), or one formula column."
-        )
-    total, share, _ = _fit_total(np.column_stack([required_amounts(frame[n]) for n in columns]))
-    return Layout("elements", columns, total=total if share > 0.5 and not balance else None)
+    if not columns:
+        raise MatsimError("composition names no column. Give some, or False.")
+    if columns == (slots := _slot_columns(source))[: len(columns)]:
+        return Found(Layout("slots", slots))
+    is_amount = columns[0] in source.candidates and source.reading.balance is not None
+    if len(columns) == 1 and not is_amount:
+        return Found(Layout("formula", columns))
+    if not set(columns) <= set(source.candidates):
+        return Found(Layout("elements", columns))  # reading it names the column at fault
+    return _with_total(source, list(columns), named=True)
 
 
-def _formula_score(column: pd.Series) -> float:
-    """Above 0 for a column of formulas; the likeliest of several scores highest."""
-    if pd.api.types.is_numeric_dtype(column):
-        return 0.0
-    cells = column.dropna().astype(str)
-    sample = cells.iloc[:: max(1, len(cells) // 200)].tolist()
-    named = re.search(_FORMULA_HEADER, str(column.name), re.I) is not None
-    read = [f.amounts for f in read_formulas(sample).values() if isinstance(f, Formula)]
-    # Sample codes (S1, HS2) and flags (Y, N) spell elements too, but only one-letter ones.
-    real = [a for a in read if len(a) > 1 and (named or any(len(symbol) == 2 for symbol in a))]
-    pure = [a for a in read if len(a) == 1 and len(next(iter(a))) == 2]
-    distinct = max(len(set(sample)), 1)
-    if not (real or (named and pure)) or len(read) < (0.2 if named else 0.5) * distinct:
-        return 0.0
-    if re.search(r"structure|prototype|polytyp|substrate|phase", str(column.name), re.I):
-        return 0.0
-    # A rounded share, so that of two near equals the first wins.
-    return 2 * named + round(len(read) / distinct * len(cells) / len(column), 1) + 0.01
+def _slot_columns(source: Source) -> tuple[str, ...]:
+    """`element1…elementN`, followed by their amounts if each has one."""
+    names = [name for name in source.frame if isinstance(name, str)]
+    slots = [name for name in names if is_slot(source, name)]
+    if len(slots) < 2 or source.frame[slots[:2]].select_dtypes("number").shape[1]:
+        return ()
+    amounts = [
+        name
+        for name in names
+        if name not in source.candidates
+        and (source.role(name) == "amount" if source.role(name) else _SLOT_AMOUNT.fullmatch(name))
+    ]
+    amounts.sort(key=lambda name: int((re.findall(r"\d{1,3}", name) or [0])[0]))
+    slots.sort(key=lambda name: int((re.findall(r"\d{1,3}", name) or [0])[0]))
+    return (*slots, *(amounts[: len(slots)] if len(amounts) >= len(slots) else ()))
 
 
-def refused_formulas(frame: pd.DataFrame) -> list[str]:
-    """For each column that is named like formulas, why its first cell is none."""
-    named = (
-        n for n in frame.select_dtypes(exclude="number") if re.search(_FORMULA_HEADER, n, re.I)
+def _elements(source: Source) -> Found:
+    """A table may give its composition twice: in wt.% and at.%, or as aimed at and as analysed."""
+    for name in source.frame:
+        if source.role(name) == "amount" and name not in source.candidates:
+            return Found(Layout("elements", (name,)))  # reading it names the fault
+    options = [_one_set(source, names) for names in _sets(source)]
+    options = [found for found in options if found.layout.kind != "none"]
+    options.sort(key=lambda found: found.lacks_balance)
+    if len(options) < 2 or _agreement(source, *(found.layout for found in options[:2]))[1] > 0.9:
+        return options[0] if options else Found()
+    first, second = (found.layout.columns for found in options[:2])
+    labels = [
+        listed(shortened([name for name in one if name not in other], 4))
+        for one, other in ((first, second), (second, first))
+    ]
+    if not all(labels):
+        return options[0]
+    question = Question(
+        "Some elements have two columns, and they differ. Which are the composition?",
+        {
+            label: {"columns": dict.fromkeys([n for n in other if n not in one], "ignored")}
+            for label, one, other in zip(labels, (first, second), (second, first), strict=True)
+        },
+        f"Name its columns, as in composition={list(first)!r}.",
     )
-    return [
-        f"{quoted(name)} is not taken as the composition: {why}"
-        for name in named
-        for why in read_formulas(frame[name].dropna().tolist()[:1]).values()
-        if isinstance(why, str)
-    ]
+    return replace(options[0], questions=(question, *options[0].questions))
 
 
-def read_formulas(cells: Sequence[str], basis: Basis | None = None) -> dict[str, Formula | str]:
-    """Each distinct cell as a formula, or the reason why it is none."""
-
-    def read(cell: str, restore_case: bool) -> Formula | str:
-        try:
-            return read_formula(cell, basis=basis, restore_case=restore_case)
-        except MatsimError as error:
-            return str(error)
-
-    found = {cell: read(cell, False) for cell in dict.fromkeys(cells)}
-    text = "".join(found)
-    failed = sum(isinstance(formula, str) for formula in found.values())
-    # In a column typed all in capitals, CO is as likely cobalt as carbon monoxide.
-    if (text.isupper() or text.islower()) and failed > 0.2 * len(found):
-        return {cell: read(cell, True) for cell in found}
-    return found
+def _sets(source: Source) -> list[list[str]]:
+    """Each element's first column, and each element's last, of those that may be amounts."""
+    by_element: dict[str, list[str]] = {}
+    for name, candidate in source.candidates.items():
+        by_element.setdefault(candidate.element, []).append(name)
+    beliefs, order = source.beliefs, list(source.candidates)
+    for element, names in by_element.items():
+        said = [name for name in names if source.role(name)]
+        likely = [name for name in names if beliefs[name] >= LIKELY]
+        by_element[element] = said or likely or [max(names, key=beliefs.__getitem__)]
+    sets = (sorted((names[k] for names in by_element.values()), key=order.index) for k in (0, -1))
+    return [list(names) for names in dict.fromkeys(map(tuple, sets)) if names]
 
 
-def column_amounts(column: pd.Series) -> np.ndarray | None:
-    """0 where empty, ∞ for "bal.", NaN where unreadable; None if the column is mostly text."""
-    if pd.api.types.is_numeric_dtype(column):
-        return column.fillna(0).to_numpy(float)
-    text = column.fillna("").astype("str")
-    balance = text.str.fullmatch(_BALANCE).to_numpy(bool)
-    rest = text.mask(balance, "")
-    numbers = read_numbers(rest, "," if rest.str.contains(",").any() else ".")
-    if numbers is None:
-        return None
-    return np.where(balance, np.inf, np.where(rest.map(is_missing), 0.0, numbers.values))
+def _one_set(source: Source, names: list[str]) -> Found:
+    beliefs, candidates = source.beliefs, source.candidates
+    has_balance = source.reading.balance or any(candidates[name].has_balance for name in names)
+    if not has_balance and (fitting := adding_up(source, names)):
+        return Found(Layout("elements", tuple(fitting[0]), total=fitting[1]))
+    kept = [name for name in names if beliefs[name] > UNLIKELY]
+    likely = [candidates[name] for name in kept if beliefs[name] >= LIKELY]
+    is_anchored = any(c.is_ordinary or c.unit or beliefs[c.name] == CERTAIN for c in likely)
+    said = source.reading.balance is not None or any(map(source.role, kept))
+    if not (kept and (has_balance or said or (is_anchored and len(likely) > 1))):
+        return Found()
+    found = _with_total(source, kept, named=any(map(source.role, kept)))
+    doubts = [_amount_or_property(source, name) for name in kept if beliefs[name] < LIKELY]
+    return replace(found, questions=(*found.questions, *doubts))
 
 
-def required_amounts(column: pd.Series) -> np.ndarray:
-    amounts = column_amounts(column)
-    if amounts is None:
-        raise MatsimError(f"Column {quoted(column.name)} holds text. Give each amount as a number.")
-    return amounts
+def _with_total(source: Source, names: list[str], *, named: bool) -> Found:
+    """These columns are amounts. They may add up, have a balance, be ratios, or lack a balance."""
+    columns, balance = [source.candidates[name] for name in names], source.reading.balance
+    amounts, units = sample_of(columns), {column.unit for column in columns}
+    layout = Layout("elements", tuple(names))
+    if balance or np.isinf(amounts).any():
+        fit = fit_total(amounts, in_percent=True)
+        as_fractions = units - {None} == {"fraction"} or (
+            not balance and fit.total == 1 and fit.share > 0.5
+        )
+        return Found(replace(layout, total=1.0 if as_fractions else 100.0, balance=balance or None))
+    fit = fit_total(amounts, in_percent="%" in units)
+    if fit.share > 0.5:
+        return Found(replace(layout, total=fit.total))
+    if balance is False or "g" in units:
+        return Found(layout)
+    # Al0.5CoCrNi gives ratios, with many an exact 1. A steel's analysis has carbon, or units.
+    held = amounts[amounts > 0]
+    is_analysis = bool(
+        units - {None} or source.reading.basis == "wt" or stated_bases(source.context)
+    )
+    is_analysis |= (held == 1).sum() < len(held) / 4 and (
+        not named or any(c.element == "C" for c in columns)
+    )
+    is_analysis &= bool(np.median(np.nansum(amounts, axis=1)) < 100)
+    if named and not is_analysis:
+        return Found(layout)
+    return Found(layout, (_which_balance(source, names, amounts, is_analysis),), lacks_balance=True)
 
 
-def _fit_total(amounts: np.ndarray) -> tuple[float, float, float]:
-    """The total that most rows add up to, their share, and the rows' mean distance from it."""
-    balanced = np.isinf(amounts).any(axis=1)
-    sums = np.where(np.isfinite(amounts), amounts, 0).sum(axis=1)
-    typical = float(np.median(sums[~balanced])) if not balanced.all() else 100.0
-    if abs(typical - 100) <= 100 * _TOLERANCE or abs(typical - 1) <= _TOLERANCE:
-        total, tolerance = (100.0 if typical > 2 else 1.0), _TOLERANCE
-    else:  # a formula unit is exact, and its amounts vary
-        varied = (np.ptp(np.nan_to_num(amounts[~balanced]), axis=0) > 0).sum() > 1
-        total, tolerance = max(typical, 1e-9), 1e-3 if varied and 1 < typical < 100 else -1.0
-    miss = np.where(balanced, sums >= total, np.abs(sums / total - 1))
-    miss[(amounts < 0).any(axis=1)] = 1
-    return total, float((miss <= tolerance).mean()), float(np.minimum(miss, 0.1).mean())
+def _which_balance(
+    source: Source, names: list[str], amounts: np.ndarray, is_analysis: bool
+) -> Question:
+    columns = [source.candidates[name] for name in names]
+    held = {c.element for c, values in zip(columns, amounts.T, strict=True) if values.any()}
+    absent = [element for element in _BASE_METALS if element not in held][:5]
+    sums = np.nansum(amounts, axis=1)
+    answers: dict[str, dict[str, Any]] = {element: {"balance": element} for element in absent}
+    answers["Nothing: scale them to 100%"] = {"balance": False}
+    answers["They are no composition"] = {"composition": False}
+    return Question(
+        f"{listed(shortened(names, 8))} don't add up to 100%, but to about "
+        f"{np.median(sums):.3g}. What makes up the rest?",
+        answers,
+        f"Pass balance={(absent or ['Fe'])[0]!r} or another element, balance=False if they are "
+        "ratios, or composition=False.",
+        "all" if is_analysis else "page",
+        "" if is_analysis else "They are read as plain columns.",
+    )
 
 
-def _adding_up(frame: pd.DataFrame, columns: list[str]) -> Layout:
-    """The element columns that add up like a composition; the others are properties."""
-    marked = [name for name in columns if "%" in name or _stated_basis([name])]
-    amounts = {name: required_amounts(frame[name])[:: 1 + len(frame) // 1000] for name in columns}
-    suspects = [
-        c for s in _ALSO_PROPERTIES for c in columns if element_of(c) == s and c not in marked
-    ]
-    best, best_rank = Layout(), (0.6, False, 0.0)
-    dropped_sets = (d for count in range(9) for d in combinations(suspects[:8], count))
-    for dropped in dropped_sets:
-        kept = [name for name in columns if name not in dropped]
-        if len(kept) < 2 or len({element_of(name) for name in kept}) < len(kept):
-            continue
-        values = np.column_stack([amounts[name] for name in kept])
-        total, share, miss = _fit_total(values)
-        # The total is taken from one row, so a second that agrees with it may be chance.
-        if total not in (1, 100) and share < 1 and round(share * len(values)) < 3:
-            continue
-        # Beside "bal." anything below 100 adds up, so the names that are seldom elements go.
-        if np.isinf(values).any():
-            miss += sum(
-                element_of(name) in (*_SELDOM_ELEMENTS, "K", "H", "I", "U", "Es", "Ra")
-                and name in suspects
-                for name in kept
-            )
-        rank = (round(share, 2), total in (1, 100), -round(miss, 4))
-        if rank > best_rank:
-            best, best_rank = Layout("elements", tuple(kept), total=total), rank
-        if rank == (1.0, True, 0.0):
-            break
-    return best
+def _amount_or_property(source: Source, name: str) -> Question:
+    element = source.candidates[name].element
+    return Question(
+        f"Is {quoted(name)} the alloy's content of {element}?",
+        {
+            f"Yes, it is {element}": {"columns": {name: {"role": "amount"}}},
+            "No, a measured property": {"columns": {name: {"role": "property"}}},
+            "No, a condition": {"columns": {name: {"role": "condition"}}},
+        },
+        f"Pass columns={{{name!r}: 'amount'}}, or 'property' or 'condition'.",
+    )
+
+
+def _either(source: Source, formula: Found, amounts: Found) -> Found:
+    """The table has both names that read as formulas, and columns of amounts."""
+    (name,) = formula.layout.columns
+    stated = STATES_FORMULAS.search(name) is not None
+    cells = source.frame[name].dropna().astype(str).iloc[:_COMPARED_ROWS].drop_duplicates()
+    # "Fe-Co" beside the amounts themselves only names the system.
+    gives_amounts = cells.str.contains(r"[A-Za-z)][\d.]|-\d").mean() > 0.2
+    by_formula = {f"The formulas in {quoted(name)}": {"composition": [name]}}
+    if amounts.lacks_balance:
+        held = _sampled(source, formula.layout)
+        elements = [source.candidates[column].element for column in amounts.layout.columns]
+        are_impurities = not held.filter(elements).any(axis=None)
+        is_analysis = amounts.questions[0].stops == "all"
+        if stated or are_impurities or not is_analysis or cells.str.contains(r"-\d").mean() > 0.5:
+            return formula
+        asked, *others = amounts.questions
+        remedy = f"{asked.remedy} For the formulas, pass composition={name!r}."
+        asked = replace(asked, answers=asked.answers | by_formula, remedy=remedy)
+        return replace(amounts, questions=(asked, *others))
+    if amounts.layout.kind == "slots":
+        return formula if gives_amounts else amounts
+    basis, agreeing = _agreement(source, formula.layout, amounts.layout)
+    if agreeing > 0.9:
+        # A formula is rounded and may lack traces, but one that is called so is the author's word.
+        held = [(_sampled(source, found.layout) > 0).sum(axis=None) for found in (formula, amounts)]
+        is_whole = stated and held[0] >= held[1]
+        return (
+            formula if is_whole else replace(amounts, layout=replace(amounts.layout, basis=basis))
+        )
+    says_basis = any(source.candidates[column].basis for column in amounts.layout.columns)
+    if not (stated and gives_amounts):
+        return amounts
+    columns = amounts.layout.columns
+    question = Question(
+        f"{quoted(name)} and the columns {listed(shortened(columns, 4))} give different "
+        "compositions. Which are the alloys'?",
+        by_formula | {"The columns of amounts": {"composition": list(columns)}},
+        f"Pass composition={name!r}, or a list of the columns.",
+        "page",
+        f"The {'columns' if says_basis else 'formulas'} are used.",
+    )
+    taken = amounts if says_basis else formula
+    return replace(taken, questions=(question, *taken.questions))
+
+
+def _sampled(source: Source, layout: Layout) -> Any:
+    """The atomic fractions of some rows."""
+    rows = slice(None, None, 1 + len(source.frame) // _COMPARED_ROWS)
+    text = None if source.text is None else source.text.iloc[rows]
+    some = replace(source, frame=source.frame.iloc[rows], text=text)
+    if not set(layout.columns) <= set(some.candidates) and layout.kind == "elements":
+        return read_composition(source, layout).fractions.iloc[rows]
+    return read_composition(some, layout).fractions
+
+
+def _agreement(source: Source, one: Layout, other: Layout) -> tuple[Basis, float]:
+    """The basis in which `other` agrees best with `one`, and the share of rows that then do."""
+
+    def bases(layout: Layout) -> list[Basis]:
+        stated = column_basis(source, layout)
+        return [stated] if stated else ["at", "wt"]
+
+    first = _sampled(source, replace(one, basis=column_basis(source, one)))
+    shares = {}
+    for basis in bases(other):
+        second = _sampled(source, replace(other, basis=basis))
+        both = first.notna().all(axis=1) & second.notna().all(axis=1)
+        apart = first[both].sub(second[both], fill_value=0).abs().max(axis=1)
+        shares[basis] = float((apart <= _SAME_FRACTION).mean()) if both.any() else 0.0
+    # Atoms and weights of neighbouring elements differ too little to tell.
+    best = max(shares, key=shares.__getitem__)
+    return best, shares[best]
+
+
+def column_basis(source: Source, layout: Layout) -> Basis | None:
+    """What the user or the headers say. Of several, that of the largest amounts."""
+    if layout.kind != "elements":
+        said = (source.reading.column(name).basis for name in layout.columns)
+        stated = stated_bases(" ".join(layout.columns))
+        return next(
+            filter(None, [*said, source.reading.basis, *(stated if len(stated) == 1 else ())]), None
+        )
+    columns = [source.candidates[name] for name in layout.columns if name in source.candidates]
+    sizes = np.nansum(np.nan_to_num(sample_of(columns), posinf=0), axis=0) if columns else []
+    ranked = [column for _, column in sorted(zip(sizes, columns, strict=True), key=lambda p: -p[0])]
+    return next((column.basis for column in ranked if column.basis), source.reading.basis)

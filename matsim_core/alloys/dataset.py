@@ -14,10 +14,10 @@ from matsim_core.alloys.descriptors import (
     default_set,
     describe_rows,
 )
-from matsim_core.alloys.roles import numeric_columns, suggest_descriptors, suggest_target
+from matsim_core.alloys.suggestions import numeric_columns, suggest_descriptors, suggest_target
 from matsim_core.alloys.table import Table
 from matsim_core.common.errors import MatsimError, constant_target, quoted
-from matsim_core.tables.numbers import ZERO_CELSIUS, without_unit
+from matsim_core.tables.units import ZERO_CELSIUS, header_unit, without_unit
 
 CONVERSIONS = {"K to °C": ("K", "°C", -ZERO_CELSIUS), "°C to K": ("°C", "K", ZERO_CELSIUS)}
 
@@ -93,7 +93,9 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
     others = table.other_columns
     target = recipe.target or suggest_target(table)
     if target is None:
-        raise MatsimError("No column holds numbers. Add one with the property to explain.")
+        raise MatsimError(
+            "No column holds numbers, other than labels. Add one with the property to explain."
+        )
     if target not in numeric_columns(table):
         raise MatsimError(f"{quoted(target)} is not a column of numbers. Choose another target.")
     columns = recipe.columns
@@ -182,7 +184,7 @@ def _same(frame: pd.DataFrame) -> pd.Series:
 def _target(table: Table, column: str, recipe: Recipe) -> tuple[pd.Series, str, str | None]:
     """The target in its chosen unit, its name without the unit, and the unit."""
     y, unit = table.frame[column], table.values.units.get(column)
-    name = without_unit(column, unit) if unit else column
+    name = without_unit(column, stated) if (stated := header_unit(column)) else column
     if recipe.conversion is None:
         return y, name, unit
     if recipe.conversion not in CONVERSIONS:

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
+import numpy as np
 import pandas as pd
 
 from matsim_core.alloys.elements import element_table, symbols
@@ -15,6 +16,7 @@ from matsim_core.common.limits import MAX_FORMULA_LENGTH, MAX_FORMULA_NESTING
 Amounts = dict[str, float]
 
 _AMOUNT = r"(?:\d+(?:\.\d+)?|\.\d+)(?:/[1-9]\d*)?"
+TWO_READINGS = "its brackets may be shares of the atoms, or multiply what they hold"
 _TOKEN = re.compile(rf"\s*(?:([A-Z][a-z]?|□)|([(\[{{])|([)\]}}]))\s*({_AMOUNT})?")
 _BASIS = r"(?i:(wt|weight|mass|at|atomic|mol)\.?\s*-?%)"
 _PART = re.compile(rf"({_AMOUNT})?\s*(?:{_BASIS}|%)?\s*([A-Z][a-z]?)")
@@ -43,6 +45,8 @@ _UNDASHED = re.compile(
     r"(?:Fe|Co|Ni)(?:9|[1-4]\d)(?:\.\d+)?(?:Cr|Mn|Co|Ni)"
     r"(?:\d+(?:\.\d+)?(?:Cr|Mn|Fe|Co|Ni|Cu|Mo|W|V|Nb|Ti|Al|Si|C|N))+"
 )
+# AlSi7Mg0.3 and CuZn37, as European standards name alloys: the base, then each addition's wt.%.
+DESIGNATION = re.compile(r"([A-Z][a-z]?) ?((?:[A-Z][a-z]?\d+(?:\.\d+)?)+)")
 # Formamidinium and methylammonium, in halide perovskites.
 _ORGANIC_CATIONS = {"FA": "(CH5N2)", "MA": "(CH6N)"}
 _ANIONS = frozenset({"H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"})
@@ -64,11 +68,13 @@ def parse_formula(text: str) -> Amounts:
     return read_formula(text).amounts
 
 
-def read_formula(text: str, *, basis: str | None = None, restore_case: bool = False) -> Formula:
+def read_formula(
+    text: str, *, basis: str | None = None, brackets: str | None = None, restore_case: bool = False
+) -> Formula:
     """A formula with its phase note.
 
-    `basis` ("at" or "wt") holds unless the text states its own. `restore_case` is for text
-    whose capitals were lost.
+    `basis` ("at" or "wt") holds unless the text states its own. `brackets` ("share" or "multiply")
+    settles those that have two readings. `restore_case` is for text whose capitals were lost.
     """
     if not isinstance(text, str) or text.strip() in ("", "NaN"):
         raise MatsimError("The formula is missing. Write one, such as Nd2Fe14B.")
@@ -81,7 +87,7 @@ def read_formula(text: str, *, basis: str | None = None, restore_case: bool = Fa
         body, phase, stated = _without_notes(_plain(text))
         if restore_case:
             body = re.sub(r"[A-Za-z]+(?![A-Za-z]|\.?\s*%)", lambda m: _restore_case(m[0]), body)
-        amounts, by_weight = _read(body, stated or basis)
+        amounts, by_weight = _read(body, stated or basis, brackets)
         amounts = {symbol: n for symbol, n in amounts.items() if n > 0 and symbol != "□"}
         if not amounts:
             _refuse("it holds no element. Write a formula, such as Nd2Fe14B")
@@ -93,7 +99,16 @@ def read_formula(text: str, *, basis: str | None = None, restore_case: bool = Fa
 
 
 def format_formula(amounts: Amounts) -> str:
-    return "".join(symbol + ("" if n == 1 else f"{n:.4g}") for symbol, n in amounts.items())
+    """To four digits, in a form that reads back."""
+    numbers = {symbol: _without_exponent(f"{n:.4g}") for symbol, n in amounts.items()}
+    short = "".join(symbol + ("" if n == "1" else n) for symbol, n in numbers.items())
+    if _UNDASHED.fullmatch(short) or short in _TRADE_NAMES or re.fullmatch(_GRADE, short):
+        return "".join(symbol + n for symbol, n in numbers.items())
+    return short
+
+
+def _without_exponent(number: str) -> str:
+    return np.format_float_positional(float(number), trim="-") if "e" in number else number
 
 
 def format_rows(amounts: pd.DataFrame) -> list[str]:
@@ -131,6 +146,9 @@ def _plain(text: str) -> str:
     text = re.sub(r"\\([a-z]+)", lambda m: _GREEK_LETTERS.get(m[1], m[0]), text)
     text = re.sub(r"(?:_|\\(?:mathrm|text|textsubscript|ce|rm))\s*\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"</?sub>|[$\u200b\ufeff]|_(?=[\d.a-z])", "", text)
+    text = re.sub(
+        r"(?<![\d.])\d(?:\.\d+)?e-\d\d?(?![\d.])", lambda m: _without_exponent(m[0]), text
+    )
     return re.sub(r"(?<=\d),(?=\d)", ".", re.sub("[‐‑‒–—−]", "-", text)).strip()
 
 
@@ -181,12 +199,17 @@ def _restore_case(letters: str) -> str:
     return readings[-1][0] if readings[-1] else letters
 
 
-def _read(body: str, basis: str | None) -> tuple[Amounts, bool]:
+def _read(body: str, basis: str | None, brackets: str | None = None) -> tuple[Amounts, bool]:
     """Amounts, and whether they are weights."""
     if variable := re.search(r"(?:[\d)+-]|[A-Z][a-z]|[A-CE-WYZ])([xyz])(?![a-z])|(δ)", body):
         _refuse(f"it holds the variable {variable[1] or variable[2]}. Put in its value")
     if re.search("(Pb|Sn).*(Cl|Br|I)", body):
         body = re.sub("FA|MA", lambda found: _ORGANIC_CATIONS[found[0]], body)
+    by_weight = _is_weight(basis or "at")
+    if by_weight and (named := DESIGNATION.fullmatch(body)):
+        additions = _bracketed(named[2], brackets)
+        if (rest := 100 - sum(additions.values())) > 1 and named[1] not in additions:
+            return {_element(named[1]): rest} | additions, True
     if body in _TRADE_NAMES:
         _refuse(f"this name usually gives wt.%, not atoms. Write {_TRADE_NAMES[body]}")
     # Near 100, the numbers are atomic percentages, as in Fe40Mn40Co10Cr9C.
@@ -207,9 +230,15 @@ def _read(body: str, basis: str | None) -> tuple[Amounts, bool]:
         count = re.match(rf"\s*({_AMOUNT})", piece) if position else None
         if position and not re.match(r"\s*[A-Z(]", piece[count.end() if count else 0 :]):
             _refuse("a raised dot must lead to a formula, as in CuSO4·5H2O")
-        amounts = _bracketed(piece[count.end() :] if count else piece)
+        amounts = _bracketed(piece[count.end() :] if count else piece, brackets)
         _add(total, amounts, _amount(count[1] if count else None))
-    return total, _is_weight(basis or "at")
+    whole = sum(total.values())
+    if by_weight and len(total) > 1 and min(abs(whole - 1), abs(whole / 100 - 1)) > 0.05:
+        _refuse(
+            f"its wt.% add up to {whole:g}. Write it like Fe-3Al, or add “(at.%)” if it "
+            "counts atoms"
+        )
+    return total, by_weight
 
 
 def _is_weight(basis: str) -> bool:
@@ -241,15 +270,30 @@ def _dashed(parts: list[str], basis: str | None) -> tuple[Amounts, bool]:
     return (amounts, True) if by_weight.pop() else (_normalised(amounts), False)
 
 
-def _bracketed(body: str) -> Amounts:
-    # Each open bracket collects its items: what the item holds, and how many of it there are.
-    stack: list[tuple[str, list[tuple[Amounts, float]]]] = [("", [])]
+class _Item(NamedTuple):
+    """An element or a bracket, and the number after it."""
+
+    amounts: Amounts
+    number: float | None
+
+    @property
+    def size(self) -> float:
+        return sum(self.amounts.values())
+
+    @property
+    def is_metal(self) -> bool:
+        return not _ANIONS & self.amounts.keys()
+
+
+def _bracketed(body: str, brackets: str | None) -> Amounts:
+    stack: list[tuple[str, list[_Item]]] = [("", [])]  # each open bracket, and its items
     position, body = 0, body.strip()
     while position < len(body):
         token = _TOKEN.match(body, position)
         if token is None or (token[2] and token[4]):
             _unexpected(body, position if token is None else token.start(4))
         symbol, opening, closing, amount = token.groups()
+        number = None if amount is None else _amount(amount)
         if opening:
             stack.append((opening, []))
             if len(stack) > MAX_FORMULA_NESTING + 1:
@@ -258,34 +302,49 @@ def _bracketed(body: str) -> Amounts:
             opened, items = stack.pop()
             if opened + closing not in ("()", "[]", "{}") or not items:
                 _refuse("its brackets don't match, or are empty")
-            stack[-1][1].append((_total(items), _amount(amount)))
+            stack[-1][1].append(_Item(_total(items, brackets, bare=number is None), number))
         else:
-            stack[-1][1].append(({_element(symbol): 1.0}, _amount(amount)))
+            stack[-1][1].append(_Item({_element(symbol): 1.0}, number))
         position = token.end()
     if len(stack) > 1:
         _refuse("a bracket is not closed")
-    return _total(stack[0][1])
+    return _total(stack[0][1], brackets, bare=False)
 
 
-def _total(items: list[tuple[Amounts, float]]) -> Amounts:
-    """Brackets multiply, except in percentages: (CoCrNi)94Al6 has 6 at.% Al."""
-    whole = sum(count for _, count in items)
-    sizes = [sum(amounts.values()) for amounts, _ in items]
-    metals = [not _ANIONS & amounts.keys() for amounts, _ in items]
+def _total(items: list[_Item], brackets: str | None, *, bare: bool) -> Amounts:
+    """Brackets multiply, except in percentages: (CoCrNi)94Al6 has 6 at.% Al.
+
+    `bare` says that the items stand in a bracket with no number after it.
+    """
+    rest = _rest(items)
+    counts = [1.0 if item.number is None else item.number for item in items]
+    whole = sum(counts)
     shares = len(items) > 1 and (abs(whole - 100) < 0.5 or abs(whole - 1) < 1e-3)
-    brackets = [size for size, (amounts, _) in zip(sizes, items, strict=True) if len(amounts) > 1]
-    if (
-        shares
-        and whole < 2
-        and all(metals)
-        and max(brackets, default=0) > 1.01 * min(brackets, default=0)
-    ):
-        _refuse("its brackets may be shares of atoms or formula units. Multiply them out")
+    sizes = [item.size for item in items if len(item.amounts) > 1] + ([1.0] if bare else [])
+    unequal = max(sizes, default=0) > 1.01 * min(sizes, default=0)
+    if rest or (shares and whole < 2 and unequal and all(item.is_metal for item in items)):
+        if brackets is None:
+            _refuse(f"{TWO_READINGS}. Multiply them out")
+        if shares := brackets == "share":
+            counts = [(rest or 1.0) if item.number is None else item.number for item in items]
     total: Amounts = {}
-    for (amounts, count), size, metal in zip(items, sizes, metals, strict=True):
-        in_percent = len(amounts) > 1 and abs(size - 100) < 0.5 and len(items) > 1
-        _add(total, amounts, count / size if in_percent or (shares and metal and size) else count)
+    for item, count in zip(items, counts, strict=True):
+        in_percent = len(item.amounts) > 1 and abs(item.size - 100) < 0.5 and len(items) > 1
+        is_share = (in_percent and not rest) or (shares and item.is_metal and item.size)
+        _add(total, item.amounts, count / item.size if is_share else count)
     return total
+
+
+def _rest(items: list[_Item]) -> float | None:
+    """What a bracket without a number would make up: 0.9 in Cu0.1(FeCoNi), 90 in Cu10(FeCoNi)."""
+    bare = [item for item in items if item.number is None]
+    if len(bare) != 1 or len(bare[0].amounts) < 2 or not all(item.is_metal for item in items):
+        return None
+    given = sum(item.number or 0 for item in items)
+    if 0 < given < 0.999 and min(abs(bare[0].size - 1), abs(bare[0].size + given - 1)) > 0.01:
+        return 1 - given
+    is_base = len(bare[0].amounts) > 2 and bare[0].size >= len(bare[0].amounts)
+    return 100 - given if is_base and 2 <= given < 100 else None
 
 
 def _add(total: Amounts, amounts: Amounts, times: float) -> None:

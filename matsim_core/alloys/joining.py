@@ -1,25 +1,37 @@
-"""Computed rows as a table's cells, alone or under those of a file."""
+"""Computed rows as a table's file, alone or under the rows of another."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from matsim_core.alloys.table import Table
-from matsim_core.tables.layout import Cells, read_cells
+from matsim_core.tables.export import as_file
+from matsim_core.tables.workbook import number_text
 
 
-def as_cells(rows: pd.DataFrame) -> Cells:
-    return read_cells(rows.to_csv(index=False, sep="\t").encode(), "The new rows")
+def as_rows(rows: pd.DataFrame) -> bytes:
+    return rows.to_csv(index=False, sep="\t").encode()
 
 
-def with_more_rows(table: Table, rows: pd.DataFrame) -> Cells:
-    """Both have a column of formulas. The table's rows keep their numbers and their notes."""
-    # Numbers as they were read, so that two decimal marks cannot meet; else the cell's text.
-    known = table.frame.astype(object).fillna(table.cells.text)
+def with_more_rows(table: Table, rows: pd.DataFrame) -> tuple[bytes, dict[str, Any]]:
+    """The file, and how to read it. The table's rows keep their numbers."""
     units = table.values.units.items()
     names = {name: f"{name} ({unit})" for name, unit in units if unit not in name}
-    known = known.rename(columns=names | {table.composition.layout.columns[0]: "Formula"})
-    cells, old = as_cells(pd.concat([known, rows.astype(object)])), table.cells.source_rows
-    numbers = np.r_[old, old[-1] + 1 + np.arange(len(rows))][cells.source_rows - 2]
-    return replace(cells, source_rows=numbers, notes=(*table.cells.notes, *table.values.notes))
+    names[table.composition.layout.columns[0]] = "Formula"
+
+    def text(cell: object) -> str:
+        if pd.isna(cell) or not isinstance(cell, float):
+            return "" if pd.isna(cell) else str(cell)
+        return number_text(cell).replace(".", table.values.decimal)
+
+    cells, old = table.cells, table.cells.source_rows
+    joined = pd.concat([cells.text.rename(columns=names), rows.astype(object).map(text)])
+    numbers = np.r_[old, old[-1] + 1 + np.arange(len(rows))]
+    said = table.said.options
+    reading: dict[str, Any] = {
+        name: said[name] for name in ("decimal", "basis", "brackets") if name in said
+    }
+    reading["columns"] = {names.get(n, n): column for n, column in said.get("columns", {}).items()}
+    return as_file(replace(cells, text=joined.fillna(""), source_rows=numbers)), reading

@@ -7,17 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.columns import (
-    Choice,
-    Layout,
-    element_columns,
-    find_layout,
-    required_amounts,
-)
-from matsim_core.alloys.composition import read_composition
+from matsim_core.alloys.basis import with_basis
+from matsim_core.alloys.candidates import Source, element_columns
+from matsim_core.alloys.columns import Choice, find_layout
+from matsim_core.alloys.composition import Layout, read_composition
 from matsim_core.alloys.descriptors import Descriptors, default_set, describe_rows
 from matsim_core.alloys.rows import Alloys
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.tables.reading import TableReading
 
 # Squares of larger numbers overflow.
 _LARGEST = 1e150
@@ -43,10 +40,24 @@ def model_input(X: Any, y: Any, composition: Choice = None) -> tuple[Descriptors
 def alloy_input(X: Any, y: Any, composition: Choice = None) -> tuple[Alloys, np.ndarray, Columns]:
     frame, target = _paired(X, y)
     frame = frame.rename(columns=str).reset_index(drop=True)
-    layout = find_layout(frame, False if isinstance(X, Descriptors) else composition)
+    layout = _layout(frame, False if isinstance(X, Descriptors) else composition)
     alloys = _split(frame, layout)
     texts = alloys.conditions.select_dtypes(exclude="number")
     return alloys, target, Columns((*frame,), layout, (*texts,))
+
+
+def _layout(frame: pd.DataFrame, composition: Any) -> Layout:
+    """X is a program's choice of columns, so those that don't add up are used as they are."""
+    source = Source(frame, TableReading(composition=composition))
+    found = find_layout(source)
+    if found.lacks_balance:
+        return Layout() if composition is None else with_basis(source, found).layout
+    for question in found.questions:
+        if question.stops == "all":
+            raise MatsimError(
+                f"In X: {question.text} Name the composition's columns with composition=[…]."
+            )
+    return with_basis(source, found).layout
 
 
 def new_alloys(X: Any, fitted: Columns) -> Alloys:
@@ -74,7 +85,8 @@ def _element_layout(frame: pd.DataFrame, fitted: Layout, conditions: list[str]) 
     """An element's column may be missing, or new. A new one counts if the sum needs it: Tc."""
     known = [name for name in fitted.columns if name in frame]
     new = [name for name in element_columns(frame) if name not in (*known, *conditions)]
-    sums = sum((required_amounts(frame[name]) for name in known), np.zeros(len(frame)))
+    columns = Source(frame).candidates
+    sums = sum((columns[n].amounts.values for n in known if n in columns), np.zeros(len(frame)))
     complete = fitted.total and np.allclose(sums, fitted.total, rtol=1e-3)
     return replace(fitted, columns=(*known, *([] if complete else new)) or fitted.columns)
 
@@ -136,7 +148,7 @@ def _paired(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def _split(frame: pd.DataFrame, layout: Layout) -> Alloys:
-    read = read_composition(frame, layout)
+    read = read_composition(Source(frame), layout)
     if read.problems:
         row = min(read.problems)
         raise MatsimError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.columns import element_of
+from matsim_core.alloys.amounts import element_of
 from matsim_core.alloys.products import MAGNETIC
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.tables.frame import read_values

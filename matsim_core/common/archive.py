@@ -35,6 +35,7 @@ class Part:
 
     record: Any
     arrays: Arrays
+    version: int | None = None  # of the file that it was read from
 
     @classmethod
     def of(cls, value: object) -> "Part":
@@ -71,7 +72,9 @@ class Format:
                 raise ValueError
             if index["version"] > self.version:
                 raise MatsimError(f"{quoted(name)} is from a newer MatSim. Update, and try again.")
-            parts = {own: Part(record, {}) for own, record in index["parts"].items()}
+            parts = {
+                key: Part(record, {}, index["version"]) for key, record in index["parts"].items()
+            }
             for member in archive.namelist():
                 if member.endswith(".npy"):
                     own, _, label = member.removesuffix(".npy").rpartition("/")

@@ -28,13 +28,18 @@ class Example:
     origin: Origin = SIMULATED
 
 
+def _cells(content: bytes, name: str) -> Cells:
+    """Without their places in the file, of which an example keeps only a part."""
+    return replace(read_cells(content, name), encoding=None, header=(), places=())
+
+
 def _simulated(frame: pd.DataFrame) -> Cells:
-    return read_cells(frame.to_csv(index=False).encode(), "simulated.csv")
+    return _cells(frame.to_csv(index=False).encode(), "simulated.csv")
 
 
 def _published(file: published.PublishedFile, columns: dict[str, str]) -> Cells:
     """The file's useful columns, under names that say what they are and give their units."""
-    cells = read_cells(published.fetch(file), file.name)
+    cells = _cells(published.fetch(file), file.name)
     return replace(cells, text=cells.text[list(columns)].rename(columns=columns))
 
 

@@ -68,11 +68,12 @@ def table_account(state: TableState, dataset: Dataset) -> Account:
         table = f"open_project({PROJECT_FILE!r}).table"
     elif state.example_key:
         imports += ["alloys.table: interpret", "examples.catalogue: EXAMPLES"]
-        table = f"interpret(EXAMPLES[{state.example_key!r}].load(), {keywords(**state.reading)})"
+        table = (
+            f"interpret(EXAMPLES[{state.example_key!r}].load(), {keywords(**state.said.options)})"
+        )
     else:
         imports.append(": read_table")
-        sheet = {"sheet": state.cells.sheet} if state.cells.sheet else {}
-        table = f"read_table({state.title!r}, {keywords(**sheet, **state.reading)})"
+        table = f"read_table({state.title!r}, {keywords(**state.said.options)})"
     lines = (
         f"table = {table.removesuffix(', )') + ')' if table.endswith(', )') else table}",
         f"dataset = prepare(table, Recipe({changed_fields(state.recipe)}))",

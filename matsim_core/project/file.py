@@ -1,5 +1,6 @@
 """The project file. docs/projects.md describes its parts."""
 
+import warnings
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -17,8 +18,9 @@ if TYPE_CHECKING:
 
 # A change to a saved dataclass, a control's key or a result's key needs a new version, and a
 # migration from the old ones. tests/projects/ holds a file of each.
-PROJECT = Format("MatSim project", 1)
+PROJECT = Format("MatSim project", 2)
 ENDING = ".matsim"
+NOTICES = "notices"  # the part that holds what a migration has to tell the user
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,11 @@ class Project:
     @property
     def table(self) -> "Table":
         from matsim_core.alloys.table import interpret
+        from matsim_core.tables.layout import read_cells
 
         state = self._table_state()
-        return interpret(state.cells, **state.reading)
+        cells = state.edited(read_cells(state.content, state.title, state.said))
+        return interpret(cells, state.said)
 
     @property
     def dataset(self) -> "Dataset":
@@ -78,10 +82,23 @@ class Project:
             return self.parts[part].read(kind)
 
 
+def up_to_date(parts: dict[str, Part], name: str) -> dict[str, Part]:
+    if all(part.version in (None, PROJECT.version) for part in parts.values()):
+        return parts
+    from matsim_core.project.migration import migrated
+
+    with PROJECT.damage_named(name):
+        return migrated(parts)
+
+
 def open_project(path: str | PathLike[str]) -> Project:
+    """Warns if an earlier release had misread its table."""
     name = Path(path).name
     try:
         with open(path, "rb") as file:
-            return Project(name, PROJECT.read(file, name, None))
+            project = Project(name, up_to_date(PROJECT.read(file, name, None), name))
     except OSError as error:
         raise MatsimError(f"{quoted(path, 200)} cannot be opened: {error.strerror}.") from None
+    for notice in project.parts[NOTICES].record if NOTICES in project.parts else ():
+        warnings.warn(notice, stacklevel=2)
+    return project

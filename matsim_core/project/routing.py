@@ -4,12 +4,13 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from matsim_core.alloys.moments import read_sites
-from matsim_core.alloys.table import interpret
+from matsim_core.alloys.table import examine
 from matsim_core.common.errors import MatsimError
 from matsim_core.project.file import ENDING as PROJECT
 from matsim_core.relevance.saved import ENDING as SEARCH
-from matsim_core.tables.grid import WORKBOOK_ENDINGS
+from matsim_core.tables.files import WORKBOOK_ENDINGS
 from matsim_core.tables.layout import read_cells
+from matsim_core.tables.reading import TableReading
 from matsim_core.xrd.reading import read_files
 
 _TABLES = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS)
@@ -27,7 +28,7 @@ def page_for(name: str, content: bytes) -> str:
             with suppress(MatsimError):
                 read_sites(cells)
                 return "Equations"
-        if interpret(cells).has_composition:
+        if examine(cells, TableReading()).has_composition:
             return "Data"
     except MatsimError:
         pass  # the page that gets it will ask, or name the cause

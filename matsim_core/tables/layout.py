@@ -1,21 +1,26 @@
 """Where the table is in a grid: its header, its rows, and what stands around them."""
 
 import re
-from collections.abc import Container
-from dataclasses import dataclass
-from itertools import chain, count
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from matsim_core.common.errors import MatsimError, quoted
-from matsim_core.common.words import counted
-from matsim_core.tables.grid import ALIGNED, SPACES, Grid, read_grid
-from matsim_core.tables.numbers import UNIT, header_unit, is_missing, looks_numeric
+from matsim_core.common.records import added
+from matsim_core.common.words import counted, listed, shortened
+from matsim_core.tables.files import check_shape
+from matsim_core.tables.grid import Grid, read_grid
+from matsim_core.tables.header_rows import Sample, column_names, unique_name
+from matsim_core.tables.numbers import is_missing, looks_numeric
+from matsim_core.tables.reading import ALIGNED, SPACES, TableReading
 
-_MAX_PREAMBLE = 100
-_SUMMARY = re.compile(r"(grand |sub)?(total|sum|mean|average|median|std\.?( dev\.?)?)s?:?", re.I)
-_FOOTNOTE = re.compile(r"[#*†]|(source|note|exported|generated|end of)", re.I)
+_SAMPLE_ROWS = 200
+_SUMMARY = (
+    r"(?i)(grand |sub)?(total|sum|mean|average|avg\.?|median|(std|standard)\.?( ?dev\w*\.?)?)s?:?"
+)
+_FOOTNOTE = re.compile(r"[#*†]|(source|note|exported|generated|end of)|.*%", re.I)
+_ABOVE, _NOTE, _COMMENT = "above the table", "a note under the table", "a comment"
 
 
 @dataclass(frozen=True)
@@ -25,159 +30,194 @@ class Cells:
     name: str
     text: pd.DataFrame
     source_rows: np.ndarray  # each row's number in the file, from 1
-    title: str = ""
+    title: str = ""  # all that is written around the table
     separator: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    encoding: str | None = added(None)
+    header: tuple[int, ...] = added(())
+    places: tuple[int, ...] = added(())  # each column's position in the file, from 0
+    skipped: tuple[tuple[int, str], ...] = added(())  # each other row that holds anything, and why
 
 
-def read_cells(content: bytes, name: str, sheet: str | int | None = None) -> Cells:
-    grid = read_grid(content, name, sheet)
-    numbered = [(number, row) for number, row in enumerate(grid.rows, start=1) if _has_content(row)]
-    place = quoted(name) if grid.sheet is None else f"Sheet {quoted(grid.sheet)} of {quoted(name)}"
-    if len(numbered) < 2:
+def read_cells(content: bytes, name: str, reading: TableReading | None = None) -> Cells:
+    reading = reading or TableReading()
+    return find_cells(oriented_grid(content, name, reading), reading)
+
+
+def oriented_grid(content: bytes, name: str, reading: TableReading) -> Grid:
+    """With one sample in each row."""
+    grid = read_grid(
+        content, name, reading.sheet, encoding=reading.encoding, separator=reading.separator
+    )
+    if not reading.transposed:
+        return grid
+    rows, columns = grid.cells.shape
+    check_shape(columns - 1, rows, name)
+    turned = pd.DataFrame(grid.cells.to_numpy(object).T, range(1, columns + 1), dtype="str")
+    return replace(grid, cells=turned, widths=np.full(columns, rows))
+
+
+def find_cells(grid: Grid, reading: TableReading) -> Cells:
+    rows = _Rows(grid)
+    place = quoted(grid.name)
+    place = place if grid.sheet is None else f"Sheet {quoted(grid.sheet)} of {place}"
+    skipped = rows.rules() | dict.fromkeys(reading.skip or (), "you chose to skip it")
+    numbers = np.setdiff1d(rows.numbers, list(skipped))
+    if len(numbers) < 2:
         raise MatsimError(
             f"{place} has no rows of data. It needs a header row, and one row for each sample."
         )
-    notes = []
-    if len(grid.sheets) > 1 and sheet is None:
-        notes.append(f"Read the sheet {quoted(grid.sheet)}, one of {len(grid.sheets)}.")
-    above, header, body = _split_at_header(numbered)
-    if above:
-        notes.append(f"Skipped {counted(len(above), 'row')} above the table.")
-    if header is None:
-        notes.append("No header row was found, so the columns are numbered.")
-    elif grid.separator == SPACES and header[0] == "#":
-        header = header[1:]
-    body, skipped = _without_extras(header, body)
-    if skipped:
-        listed = ", ".join(map(str, skipped[:10]))
-        notes.append(
-            f"Skipped {counted(len(skipped), 'row')} (totals, notes, repeated headers): {listed}."
-        )
-    if not body:
+    sample = Sample(rows.at(numbers[:_SAMPLE_ROWS]))
+    header = sample.header() if reading.header is None else tuple(sorted(set(reading.header)))
+    if absent := set(header) - set(numbers):
+        raise MatsimError(f"{place} has nothing in row {min(absent)}. Choose another header row.")
+    start = max(header) + 1 if header else sample.numbers[sample.is_data.argmax()]
+    skipped |= dict.fromkeys(np.setdiff1d(numbers[numbers < start], header).tolist(), _ABOVE)
+    heading = list(rows.at(header).values())
+    if grid.separator == SPACES and heading and heading[0][0] == "#":
+        heading[0] = [*heading[0][1:], ""]
+    names = column_names(heading, grid.cells.shape[1])
+    body = numbers[numbers >= start]
+    skipped |= rows.extras(body, heading)
+    skipped |= rows.misfits(np.setdiff1d(body, list(skipped)), header, names, place)
+    skipped = {k: why for k, why in skipped.items() if k not in (reading.keep or ())}
+    body = np.setdiff1d(rows.numbers, [*skipped, *header])
+    if not len(body):
         raise MatsimError(f"{place} has a header but no rows. Add one row for each sample.")
-    _check_widths(grid, header, body, place)
+    places = [k for k, name in enumerate(names) if name or rows.held[body - 1, k].any()]
+    # A slice shares the grid's memory.
+    unbroken = body[-1] - body[0] + 1 == len(body)
+    text = grid.cells.iloc[slice(body[0] - 1, body[-1]) if unbroken else body - 1, places]
+    columns: dict[str, None] = {}
+    for k in places:
+        columns[unique_name(names[k] or f"Column {k + 1}", columns)] = None
+    listing = sorted((int(k), why) for k, why in skipped.items() if k in rows.numbers)
+    around = [k for k, why in listing if why in (_ABOVE, _NOTE, _COMMENT)][:_SAMPLE_ROWS]
     return Cells(
-        name,
-        _frame(header or [], [row for _, row in body]),
-        np.array([number for number, _ in body]),
-        " ".join(cell for _, row in above for cell in row if cell),
+        grid.name,
+        text.set_axis(list(columns), axis=1).reset_index(drop=True),
+        body,
+        " ".join(cell for row in rows.at(around).values() for cell in row if cell),
         grid.separator,
         grid.sheet,
         grid.sheets,
-        tuple(notes),
+        (*grid.notes, *_notes(header, listing)),
+        grid.encoding,
+        tuple(map(int, header)),
+        tuple(places),
+        tuple(listing),
     )
 
 
-Numbered = list[tuple[int, list[str]]]
+def _notes(header: tuple[int, ...], skipped: list[tuple[int, str]]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for number, why in skipped:
+        by_reason.setdefault(why, []).append(str(number))
+    notes = [] if header else ["No header row was found, so the columns are numbered."]
+    return notes + [
+        f"Skipped {'rows' if numbers[1:] else 'row'} {listed(shortened(numbers, 10))}: {why}."
+        for why, numbers in by_reason.items()
+    ]
 
 
-def _has_content(row: list[str]) -> bool:
-    """Not empty, and not a rule of dashes or a Markdown fence."""
-    line = "".join(row)
-    return bool(line.strip("-–=:_ ")) and not line.startswith("```")
+class _Rows:
+    """The grid's rows that hold anything. Only suspects are looked at one by one."""
 
+    def __init__(self, grid: Grid) -> None:
+        self.grid, cells = grid, grid.cells
+        self.held = np.zeros(cells.shape, bool, order="F")
+        for k, column in cells.items():
+            self.held[:, k] = column.array != ""
+        self.counts = self.held.sum(axis=1)
+        self.numbers = np.flatnonzero(self.counts) + 1
+        self.first = pd.Series("", cells.index, dtype="str")  # each row's first cell with text
+        if len(self.numbers):
+            leftmost = self.held.argmax(axis=1)
+            for k in np.unique(leftmost):
+                self.first = self.first.mask(leftmost == k, cells[k])
 
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
+    def at(self, numbers: "np.ndarray | tuple[int, ...] | list[int]") -> dict[int, list[str]]:
+        if not len(numbers):
+            return {}
+        cells = self.grid.cells.take(np.asarray(numbers) - 1).to_numpy(object).tolist()
+        return dict(zip(map(int, numbers), cells, strict=True))
 
+    def _starting(self, pattern: str, among: np.ndarray) -> dict[int, list[str]]:
+        return self._where(self.first.str.fullmatch(pattern), among)
 
-def _split_at_header(rows: Numbered) -> tuple[Numbered, list[str] | None, Numbered]:
-    """The header is the row above the numbers that has the most words in their columns."""
-    sample = _padded([row for _, row in rows[: 2 * _MAX_PREAMBLE]])
-    numbers = sample.map(looks_numeric).to_numpy()
-    words = ~numbers & ~sample.map(is_missing).to_numpy()
-    numeric = (numbers.sum(axis=0) > 0) & (numbers[1:].sum(axis=0) >= words[1:].sum(axis=0) / 2)
-    filled = (sample != "").sum(axis=1).to_numpy()
-    is_data = (numbers[:, numeric].sum(axis=1) > words[:, numeric].sum(axis=1)) & (
-        filled >= np.median(filled) / 2
-    )
-    runs = np.flatnonzero(is_data[:-2] & is_data[1:-1] & is_data[2:])
-    candidates = range(min(runs[0] + 1 if len(runs) else len(rows) - 1, _MAX_PREAMBLE))
+    def _where(self, flags: pd.Series, among: np.ndarray) -> dict[int, list[str]]:
+        return self.at(among[flags.to_numpy(bool)[among - 1]])
 
-    def score(i: int) -> tuple[int, int, bool, int]:
-        # "Operator: X" above a two-column table ties with the header, but is set apart from it.
-        set_apart = rows[i + 1][0] > rows[i][0] + 1 or rows[i][1][0].endswith(":")
-        return int(words[i, numeric].sum()), int(words[i].sum()), not set_apart, -i
+    def rules(self) -> dict[int, str]:
+        """Lines of dashes, and the fences of Markdown."""
+        suspects = self._starting(r"[-–=:_ ]+|```.*", self.numbers)
+        lines = {number: "".join(row) for number, row in suspects.items()}
+        return {
+            k: "a line" for k, text in lines.items() if text[0] == "`" or not text.strip("-–=:_ ")
+        }
 
-    top = max(candidates, key=score)
-    if numeric.any() and not words[top, numeric].any():
-        start = int(is_data.argmax())
-        return rows[:start], None, rows[start:]
-    header, body = rows[top][1], rows[top + 1 :]
-    units = [cell.strip("()[]") for cell in body[0][1]]
-    given = [unit for unit in units if not is_missing(unit) and not unit.lower().startswith("unit")]
-    known = sum(bool(re.fullmatch(UNIT, unit)) for unit in given)
-    if not numbers[top + 1].any() and words[top + 1, numeric].any() and known > len(given) / 2:
-        units += [""] * len(header)
-        header = [
-            f"{name} ({unit})" if unit in given and not header_unit(name) else name
-            for name, unit in zip(header, units, strict=False)
-        ]
-        body = body[1:]
-    return rows[:top], header, body
+    def extras(self, body: np.ndarray, header: list[list[str]]) -> dict[int, str]:
+        """Repeated headers, comments, totals and the notes under a table."""
+        if not len(body):
+            return {}
+        found: dict[int, str] = {}
+        for line in header:
+            suspects = self._where(self.first == next(filter(None, line), ""), body)
+            found |= {k: "the header again" for k, row in suspects.items() if row == line}
+        found |= dict.fromkeys(self._starting(_SUMMARY, body), "a total or an average")
+        wide = np.median(self.counts[body - 1]) > 1
+        for number, row in self._starting("#.*", body).items():
+            # "# 5" numbers a sample, and "#N/A" is a gap. "# Fe9Ni,700" was put aside.
+            first, *others = filter(None, row)
+            if (wide and not others) or re.match(r"# (?!\w?\d)", first):
+                found[number] = _COMMENT
+        last = np.flatnonzero(self.counts[body - 1] > 1)[-1] if wide else len(body)
+        # Lone cells at the end are notes from the first one that says so or follows a blank row.
+        for k in range(last + 1, len(body)):
+            if _FOOTNOTE.match(self.first[body[k]]) or body[k] > body[k - 1] + 1:
+                return found | dict.fromkeys(body[k:].tolist(), _NOTE)
+        return found
 
-
-def _without_extras(header: list[str] | None, body: Numbered) -> tuple[Numbered, list[int]]:
-    """Drop repeated headers, comments, totals and the notes under a table."""
-    wide = header is None or _filled(header) > 1
-    end = len(body)
-    while end > 1 and wide and _filled(body[end - 1][1]) == 1:
-        end -= 1
-    # Lone cells at the end are notes from the first one that says so or follows a blank row.
-    while end < len(body) and not (
-        _FOOTNOTE.match("".join(body[end][1])) or body[end][0] > body[end - 1][0] + 1
-    ):
-        end += 1
-    kept, skipped = [], []
-    for position, (number, row) in enumerate(body):
-        first = row[0] or next(filter(None, row))
-        comment = first.startswith("#") and ((wide and _filled(row) == 1) or first.startswith("# "))
-        total = position >= end - 4 and _SUMMARY.fullmatch(first)
-        if position >= end or row == header or comment or total:
-            skipped.append(number)
-        else:
-            kept.append((number, row))
-    return kept, skipped
-
-
-def _check_widths(grid: Grid, header: list[str] | None, body: Numbered, place: str) -> None:
-    """Refuse rows whose cells cannot be matched to columns; reading on would shift values."""
-    if grid.separator is None:
-        return
-    width = len(header or body[0][1])
-    spaced = grid.separator in (ALIGNED, SPACES)
-    for number, row in body:
-        if any(row[width:]) or (spaced and 1 < len(row) < width):
+    def misfits(
+        self, body: np.ndarray, header: tuple[int, ...], names: list[str], place: str
+    ) -> dict[int, str]:
+        """Rows whose cells cannot be matched to columns. Reading on would shift their values."""
+        separator = self.grid.separator
+        if separator is None or not len(body):
+            return {}
+        ends = self.held.shape[1] - self.held[body - 1, ::-1].argmax(axis=1)
+        width = max(
+            (self.grid.widths[k - 1] for k in header),
+            default=int(np.median(self.grid.widths[body - 1])),
+        )
+        spaced = separator in (ALIGNED, SPACES)
+        if spaced and header:
+            width = sum(map(bool, names))
+        odd = (ends > width) | (spaced & (ends > 1) & (ends < width))
+        if odd.sum() >= len(body) / 2 and odd.any():
             remedy = (
                 "With spaces between columns, no cell may be empty or hold a space; save it as CSV."
                 if spaced
-                else f"If a cell holds {grid.separator!r}, put it in quotation marks; "
-                "else give each column a name."
+                else f"If a cell holds {separator!r}, put it in quotation marks; else give each "
+                "column a name, or choose another separator or header."
             )
+            k = odd.argmax()
             raise MatsimError(
-                f"{place}: row {number} has {len(row)} cells, but the header has {width}. {remedy}"
+                f"{place}: row {body[k]} has {ends[k]} cells, but the header has {width}. {remedy}"
             )
+        if not odd.any():
+            return {}
+        usual = np.array(list(self.at(body[~odd][:_SAMPLE_ROWS]).values()), object)[:, :width]
+        numeric = np.vectorize(looks_numeric)(usual).sum(axis=0) > (usual != "").sum(axis=0) / 2
 
+        def only_adds_a_remark(row: list[str]) -> bool:
+            kinds = zip(row, [*numeric, *[False] * len(row)], strict=False)
+            return all(is_missing(cell) or looks_numeric(cell) == kind for cell, kind in kinds)
 
-def _padded(rows: list[list[str]], width: int = 0) -> pd.DataFrame:
-    width = max(width, *map(len, rows))
-    return pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype="str")
-
-
-def _frame(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
-    frame = _padded(rows, len(header))
-    names = [" ".join(name.split()) if "\n" in name else name for name in header]
-    names += [""] * (frame.shape[1] - len(names))
-    used = [i for i, name in enumerate(names) if name or (frame[i] != "").any()]
-    columns: dict[str, pd.Series] = {}
-    for i in used:
-        columns[unique_name(names[i] or f"Column {i + 1}", columns)] = frame[i]
-    return pd.DataFrame(columns)
-
-
-def unique_name(name: str, taken: Container[str]) -> str:
-    numbered = (f"{name} ({copy})" for copy in count(2))
-    return next(option for option in chain([name], numbered) if option not in taken)
+        return {
+            number: f"it has {counted(int(end), 'cell')}, but the header has {width}"
+            for (number, row), end in zip(self.at(body[odd]).items(), ends[odd], strict=True)
+            if spaced or not only_adds_a_remark(row)
+        }

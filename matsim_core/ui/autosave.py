@@ -98,7 +98,8 @@ def go_back_to(old: Earlier) -> None:
     work.replace_with(parts, "The last work", old.realm)
     # If another tab has it open, this one goes on in a copy of its own.
     if not runner.is_present(_open_in.get(old.path)):
-        st.session_state["copy"] = _Copy(old.path, work.parts())
+        is_current = all(part.version == PROJECT.version for part in parts.values())
+        st.session_state["copy"] = _Copy(old.path, work.parts() if is_current else {})
         _open_in[old.path] = runner.session_id()
 
 

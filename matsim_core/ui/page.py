@@ -9,12 +9,14 @@ from typing import Any
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError
-from matsim_core.project.file import ENDING
+from matsim_core.project.file import ENDING, NOTICES
 from matsim_core.ui import autosave, jobs, recording, selection, settings, sharing
 from matsim_core.ui.frame import PAGES, frame
 from matsim_core.ui.server import OPENED
-from matsim_core.ui.text import show_error
+from matsim_core.ui.text import literal, show_error
 from matsim_core.ui.warm_up import warm_up
+
+Notices = tuple[str, ...]
 
 
 def page(name: str, selecting: str = "rows") -> AbstractContextManager[None]:
@@ -26,6 +28,7 @@ def session(name: str, menu: Any, selecting: str = "rows") -> Iterator[None]:
     """Brings the visitor's work back before a page's body, and keeps it afterwards."""
     if "section" not in st.session_state:
         _begin_session()
+    _show_notices()
     selection.use(selecting)
     st.session_state.pop("origin", None)
     recording.begin(name)
@@ -48,6 +51,15 @@ def _begin_session() -> None:
     except MatsimError as error:
         show_error(error)
     st.query_params.pop("view", None)  # only now: an interrupted run must find it again
+
+
+def _show_notices() -> None:
+    """What opening an older project changed. It stays on every page until the user has read it."""
+    if notices := st.session_state.get(NOTICES):
+        with st.container(border=True):
+            for notice in notices:
+                st.warning(literal(notice), icon=":material/history:")
+            st.button("Understood", on_click=st.session_state.pop, args=(NOTICES, None))
 
 
 def _end_page(name: str, kind: str, menu: Any) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from matsim_core.common.limits import MAX_PROJECT_UNPACKED_MB
 from matsim_core.common.words import listed
-from matsim_core.project.file import ENDING
+from matsim_core.project.file import ENDING, NOTICES
 from matsim_core.ui import autosave, sharing, work
 from matsim_core.ui.loading import attempt, show_failure
 from matsim_core.ui.text import literal
@@ -16,7 +16,8 @@ from matsim_core.ui.text import literal
 
 def status() -> None:
     if name := st.session_state.get("opened project"):
-        st.success(literal(f"Opened {name}. Each page is as it was saved."))
+        unchanged = "" if st.session_state.get(NOTICES) else " Each page is as it was saved."
+        st.success(literal(f"Opened {name}.{unchanged}"))
     holds = (
         f"It holds: {listed(titles)}." if (titles := work.own_data()) else "It holds only examples."
     )

@@ -23,7 +23,7 @@ def table_in_use(current: workspace.Draft | None = None) -> None:
 def way_back(tables: workspace.Replaced, place: str) -> None:
     for old in tables:
         st.button(
-            literal(f"Back to {old.title}" + f", {old.cells.sheet}" * bool(old.content)),
+            literal(", ".join(filter(None, [f"Back to {old.title}", old.reading.get("sheet")]))),
             f"back to {old.token} {place}",
             on_click=workspace.activate,
             args=(old,),

@@ -89,9 +89,10 @@ def rounded(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.map(lambda cell: float(f"{cell:.4g}") if isinstance(cell, float) else cell)
 
 
-def row_table(frame: pd.DataFrame, name: str, **options: Any) -> None:
+def row_table(frame: pd.DataFrame, name: str, *, recorded: bool = True, **options: Any) -> None:
     """A table indexed by row id. Ticking rows selects them, and selected rows show as ticked."""
-    recording.add(f"table {name}", Block("", table=frame))
+    if recorded:
+        recording.add(f"table {name}", Block("", table=frame))
     chosen = selection.ids()
     # A table keeps its own ticks, so a selection made elsewhere needs a new table.
     version, shown = st.session_state.get(f"{name} state", (0, chosen))

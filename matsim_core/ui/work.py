@@ -6,15 +6,17 @@ from typing import Any
 import streamlit as st
 
 from matsim_core.common.archive import Part
-from matsim_core.project.file import PROJECT
+from matsim_core.project.file import NOTICES, PROJECT, up_to_date
 from matsim_core.ui import cache, jobs, settings
 
-_REPLACED = "replaced tables"
+_REPLACED, _READINGS = "replaced tables", "readings"
 # Keys of the session, which are also the parts' names, and where their types are.
 _INPUTS = {
     "active": "workspace:Draft",
     "draft": "workspace:Draft",
     _REPLACED: "workspace:Replaced",
+    _READINGS: "data.answers:Remembered",
+    NOTICES: "page:Notices",
     "models": "whatif.stages:Offers",
     "measured": "whatif.stages:Measured",
     "candidate table": "whatif.candidates:Upload",
@@ -37,11 +39,12 @@ def parts() -> dict[str, object]:
 
 def project_parts() -> dict[str, object]:
     """A project is passed on, so tables that the user no longer sees stay out of it."""
-    return {name: own for name, own in parts().items() if name != _REPLACED}
+    return {name: own for name, own in parts().items() if name not in (_REPLACED, _READINGS)}
 
 
 def replace_with(saved: dict[str, Part], name: str, realm: str) -> None:
     """If a part cannot be read, the open work stays as it is."""
+    saved = up_to_date(saved, name)
     with PROJECT.damage_named(name):
         inputs = {own: saved[own].read(_kind(own)) for own in _INPUTS if own in saved}
         values = dict(saved[_SETTINGS].record)
@@ -57,6 +60,10 @@ def replace_with(saved: dict[str, Part], name: str, realm: str) -> None:
     cache.enter_realm(realm)
     settings.restore(values)
     jobs.restore(results)
+    if "active" in inputs:
+        from matsim_core.ui import workspace
+
+        workspace.set_aside_if_unusable()
 
 
 def clear() -> None:

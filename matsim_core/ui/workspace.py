@@ -3,6 +3,7 @@
 A draft takes over only once it gives a usable dataset, so bad input never costs loaded data.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,15 +11,19 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset, Recipe, prepare
-from matsim_core.alloys.joining import as_cells, with_more_rows
-from matsim_core.alloys.table import Table, interpret
+from matsim_core.alloys.joining import as_rows, with_more_rows
+from matsim_core.alloys.table import Table, examine
 from matsim_core.common.archive import Part
+from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
 from matsim_core.examples.catalogue import DEFAULT_EXAMPLE, EXAMPLES
 from matsim_core.examples.origin import Origin
 from matsim_core.project.account import Account, table_account
-from matsim_core.project.table import TableState
-from matsim_core.tables.layout import Cells, read_cells
+from matsim_core.project.table import Edit, Options, TableState
+from matsim_core.tables.export import as_file
+from matsim_core.tables.grid import Grid, plain_cell
+from matsim_core.tables.layout import Cells, find_cells, oriented_grid
+from matsim_core.tables.reading import TableReading
 from matsim_core.ui import jobs, selection, settings
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
@@ -31,22 +36,31 @@ class Draft(TableState):
     """With what follows from it, through the cache."""
 
     @property
+    def grid(self) -> Grid:
+        return _grid(self, self.said)
+
+    @property
+    def cells(self) -> Cells:
+        return self.edited(cells_of(self, self.said))
+
+    @property
     def table(self) -> Table:
-        key = digest("table", self.cells_key, self.reading)
-        return cached(key, lambda: interpret(self.cells, **self.reading))
+        """With the questions that it leaves open."""
+        key = digest("table", self.fingerprint, self.title)
+        return cached(key, lambda: examine(self.cells, self.said))
 
     @property
     def key(self) -> str:
-        return digest("dataset", self.cells_key, self.reading, self.recipe)
+        return digest("dataset", *self.identity, self.recipe)
 
     @property
     def target_key(self) -> str:
         """Equal for drafts whose models predict the same quantity from the same table."""
-        return digest("target", self.cells_key, self.reading, self.dataset.label)
+        return digest("target", *self.identity, self.dataset.label)
 
     @property
     def dataset(self) -> Dataset:
-        return cached(self.key, lambda: prepare(self.table, self.recipe))
+        return cached(self.key, lambda: prepare(self.table.answered(), self.recipe))
 
     @property
     def account(self) -> Account:
@@ -54,6 +68,23 @@ class Draft(TableState):
 
 
 Replaced = tuple[Draft, ...]
+
+
+def _grid(state: TableState, said: TableReading) -> Grid:
+    options = said.encoding, said.separator, said.sheet, said.transposed
+    key = digest("grid", state.content_key, state.title, options)
+    return cached(key, lambda: oriented_grid(state.content, state.title, said))
+
+
+def sheet_of(state: TableState) -> Grid:
+    """As it stands in the workbook, which no other option can make unreadable."""
+    return _grid(state, TableReading(sheet=state.said.sheet))
+
+
+def cells_of(state: TableState, said: TableReading) -> Cells:
+    """Without the user's edits."""
+    key = digest("cells", state.content_key, state.title, said.layout_options)
+    return cached(key, lambda: find_cells(_grid(state, said), said))
 
 
 def active() -> Draft:
@@ -74,6 +105,32 @@ def revise(**changes: Any) -> Draft:
     if revised.key != old.key:
         st.session_state["draft"] = revised
     return draft()
+
+
+def say(answer: Options) -> Draft:
+    """Change how the draft is read. What was said about columns that are then gone goes too."""
+    old = draft()
+    said = old.said.with_answer(answer)
+    with suppress(MatsimError):  # the page shows it
+        names = set(cells_of(old, said).text)
+        gone = {"columns": dict.fromkeys(set(said.columns or ()) - names)}
+        said = said.with_answer(
+            gone | ({} if set(said.composition or ()) <= names else {"composition": None})
+        )
+    # An example's script and link name the example, which then no longer gives these cells.
+    reshaped = bool(old.example and said.layout_options)
+    return revise(reading=said.options, altered=old.altered or reshaped)
+
+
+def set_aside_if_unusable() -> None:
+    """A saved table that now raises a question waits on the Data page for its answer."""
+    saved, waiting = active(), draft()
+    try:
+        saved.dataset  # noqa: B018
+    except MatsimError:
+        if waiting.token != saved.token:
+            st.session_state["replaced tables"] = (waiting, *replaced())
+        st.session_state.update(active=example_draft(DEFAULT_EXAMPLE, _new_token()), draft=saved)
 
 
 def activate(usable: Draft) -> None:
@@ -119,12 +176,12 @@ def _new_token() -> int:
 
 
 def example_draft(key: str, token: int = 0) -> Draft:
-    def load() -> tuple[Cells, str]:
-        return (cells := example.load()), digest(cells)
+    def load() -> tuple[bytes, str]:
+        return as_file(cells := example.load()), digest(cells)
 
     example = EXAMPLES[key]
-    cells, cells_key = cached(digest("example", key), load)
-    return Draft(example.title, cells, cells_key, token, example_key=key, recipe=example.recipe)
+    content, content_key = cached(digest("example", key), load)
+    return Draft(example.title, content, content_key, token, key, recipe=example.recipe)
 
 
 def load_linked(key: str | None, token: int, choices: Any) -> None:
@@ -143,34 +200,32 @@ def load_example(key: str) -> None:
 
 
 def load_file(content: bytes, name: str, sheet: str | None = None, *, pasted: bool = False) -> None:
-    cells = read_cells(content, name, sheet)
+    """Only a file without any cells is refused. For other faults the page has controls."""
+    reading = {"sheet": sheet} if sheet else {}
+    new = Draft(name, content, digest(content), 0, reading=reading, altered=pasted)
+    if len(new.grid.cells) < 2:
+        new.cells  # noqa: B018  (it names the cause)
     active()  # from the home page there is none yet, and its arrival would replace this draft
-    workbook = content if len(cells.sheets) > 1 else None
-    st.session_state["draft"] = Draft(
-        name, cells, digest(cells), _new_token(), workbook, altered=pasted
-    )
+    st.session_state["draft"] = replace(new, token=_new_token())
 
 
 def load_rows(rows: pd.DataFrame, origin: Origin, *, joining: bool) -> None:
     """Rows with a Formula column, as a new table or under the one in use."""
     old, title = active(), "Compositions from XRD"
+    content, reading = with_more_rows(old.table, rows) if joining else (as_rows(rows), {})
     if joining:
-        cells = with_more_rows(old.table, rows)
         title, origin = f"{old.title} with rows from XRD", origin if origin.text else old.origin
-    else:
-        cells = as_cells(rows)
     token = _new_token()
     st.session_state["draft"] = Draft(
-        title, cells, digest(cells), token, altered=True, source=origin
+        title, content, digest(content), token, reading=reading, altered=True, source=origin
     )
     st.session_state[f"rows from XRD {token}"] = len(rows)
 
 
-def edit(text: pd.DataFrame, changes: dict[int, dict[str, Any]]) -> None:
-    """Give the draft these cells with these changes: row position, column, new text."""
-    text = text.reset_index(drop=True)
-    for row, columns in changes.items():
+def edit(earlier: tuple[Edit, ...], rows: pd.Index, changes: dict[int, dict[str, Any]]) -> None:
+    """`changes` holds the new text by row position and column, and follows the `earlier` edits."""
+    edits = {(row, column): cell for row, column, cell in earlier}
+    for position, columns in changes.items():
         for column, cell in columns.items():
-            text.loc[int(row), column] = "" if cell is None else str(cell).strip()
-    cells = replace(draft().cells, text=text)
-    revise(cells=cells, cells_key=digest(cells), altered=True)
+            edits[int(rows[int(position)]), column] = plain_cell("" if cell is None else str(cell))
+    revise(edits=tuple((*place, cell) for place, cell in edits.items()), altered=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from matsim_core.alloys.columns import read_formulas
+from matsim_core.alloys.formula_columns import read_formulas
 from matsim_core.alloys.rows import Alloys
 from matsim_core.alloys.table import Table
 from matsim_core.common.errors import MatsimError, quoted

@@ -68,7 +68,7 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
                 "Add a column of file names."
             )
         note = "No column holds file names, so rows were joined in order."
-        return frame.set_axis(list(names)), " ".join([note, *values.notes])
+        return frame.set_axis(list(names)), " ".join([note, *values.notes.values()])
     if matched.duplicated().any():
         twice = quoted(matched[matched.duplicated()].iloc[0])
         raise MatsimError(f"{quoted(file)} has two rows for {twice}. Keep one.")
@@ -80,7 +80,7 @@ def join_sample_file(names: Sequence[str], content: bytes, file: str) -> tuple[p
             " No row for "
             f"{listed(missing) if len(missing) < 4 else counted(len(missing), 'pattern')}."
         )
-    return joined, " ".join([note, *values.notes])
+    return joined, " ".join([note, *values.notes.values()])
 
 
 def _folded(name: str) -> str:

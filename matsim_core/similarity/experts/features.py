@@ -9,7 +9,7 @@ import pandas as pd
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.rows import Alloys, Describer
 from matsim_core.common.scaling import scaling
-from matsim_core.tables.numbers import ZERO_CELSIUS
+from matsim_core.tables.units import ZERO_CELSIUS
 
 # Far enough for any kernel to have died away, and small enough for a tree's single precision.
 _FARTHEST = 1e6

@@ -8,9 +8,9 @@ import streamlit as st
 from matsim_core.alloys.binaries import is_rare_earth_binary
 from matsim_core.alloys.dataset import CONVERSIONS, ColumnFilter, Recipe
 from matsim_core.alloys.descriptors import BINARY_SETS, categories
-from matsim_core.alloys.roles import (
-    may_be_temperature,
+from matsim_core.alloys.suggestions import (
     numeric_columns,
+    possible_targets,
     suggest_conditions,
     suggest_descriptors,
     suggest_target,
@@ -18,6 +18,7 @@ from matsim_core.alloys.roles import (
 from matsim_core.alloys.table import Table
 from matsim_core.common.limits import MAX_CATEGORIES, MAX_SIMILARITY_ROWS
 from matsim_core.common.words import listed
+from matsim_core.tables.headers import may_be_temperature
 from matsim_core.ui import workspace
 from matsim_core.ui.text import literal
 from matsim_core.ui.workspace import control
@@ -34,14 +35,17 @@ SETS = {
 def choose_recipe(table: Table) -> Recipe:
     example = workspace.draft().example
     preset = example.recipe if example else Recipe()
-    numeric = numeric_columns(table)
+    # The target in use stays, unless the user has called it a label.
+    possible, last = possible_targets(table), workspace.draft().recipe.target
+    saved = [last] if last and not table.said.column(last).role else []
+    numeric = [name for name in numeric_columns(table) if name in (*possible, *saved)]
     if not numeric:
         return Recipe()
     suggested = preset.target if preset.target in numeric else suggest_target(table)
     target = st.selectbox(
         "Target",
         numeric,
-        numeric.index(str(suggested)),
+        numeric.index(suggested) if suggested else 0,
         help="The property to explain.",
         **control("target"),
     )
@@ -88,11 +92,12 @@ def _descriptors(table: Table, target: str, preset: Recipe) -> dict[str, Any]:
             "means, spreads and covariances of 15 element properties.",
             **control("set"),
         )
+    said = [name for name in others if table.said.column(name).role == "condition"]
     usual = preset.columns or (suggest_descriptors(table, target) if kind == "own" else ())
     columns = st.multiselect(
         "Descriptor columns" if kind == "own" else "Conditions",
         others,
-        [name for name in usual if name in others],
+        [name for name in dict.fromkeys([*usual, *said]) if name in others],
         placeholder="None",
         help="Numbers or categories that are known before the target is measured, such as an "
         "annealing temperature or a processing route. Only the columns picked here are used.",

@@ -6,16 +6,23 @@ import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.table import Table
+from matsim_core.alloys.usage import unused_rows
 from matsim_core.common.limits import MAX_SIMILARITY_ROWS
-from matsim_core.common.words import counted, listed, percent, quantity, span
+from matsim_core.common.records import digest
+from matsim_core.common.words import counted, listed, number, percent, quantity, shortened, span
 from matsim_core.figures.table import periodic_table, target_histogram
 from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
+from matsim_core.tables.reading_words import statements
 from matsim_core.ui import recording, selection, workspace
+from matsim_core.ui.cache import cached
+from matsim_core.ui.data import as_read
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.frame import link
 from matsim_core.ui.text import literal
 from matsim_core.ui.widgets import chart, csv_button, label_figures, lazy_tabs, row_table
+
+_SHARE = " (at.%)"
 
 
 def overview(table: Table, dataset: Dataset) -> None:
@@ -30,6 +37,10 @@ def overview(table: Table, dataset: Dataset) -> None:
     if len(dataset.left_out):
         text += " The tab “Left out” below gives the reason for each other row."
     st.markdown(f"**{literal(draft.title)}:** {literal(text)} {literal(draft.origin.text)}")
+    st.caption(
+        f"{literal(_composition_text(table, dataset))} "
+        "[See or change how it was read](#how-it-was-read)"
+    )
     if count := st.session_state.get(f"rows from XRD {draft.token}"):
         st.info(
             f"{counted(count, 'row')} came from XRD. Each is used once it has a value of the "
@@ -80,32 +91,50 @@ def overview(table: Table, dataset: Dataset) -> None:
         )
 
 
+def _composition_text(table: Table, dataset: Dataset) -> str:
+    """One row as MatSim understands it, so that a misreading shows at a glance."""
+    if not dataset.has_composition:
+        results = [
+            n for n in dataset.others if table.role(n) == "property" and n not in dataset.conditions
+        ]
+        left = f" Results, so not descriptors: {listed(shortened(results, 6))}." if results else ""
+        return f"It has no composition.{left}"
+    first = 100 * dataset.fractions.iloc[0].sort_values(ascending=False)
+    shares = [f"{number(share)} {element}" for element, share in first[first > 0].items()]
+    return f"Row {dataset.source_rows[0]} holds, in at.%: {listed(shortened(shares, 9))}."
+
+
 def details(table: Table | None, dataset: Dataset | None) -> None:
     """Without a usable dataset only the cells show, so that the user can mend them."""
-    if table and (notes := [*table.cells.notes, *table.values.notes, *table.composition.notes]):
-        with st.expander(f"How the table was read ({counted(len(notes), 'note')})", len(notes) < 4):
-            st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+    views = {"As read": lambda: as_read.view(dataset)}
+    if table and dataset:
+        _record(table, dataset)
+        views |= {
+            "Rows in use": lambda: _preview(dataset),
+            "Left out": lambda: _left_out(unused_rows(table, dataset)),
+            "Descriptors": lambda: _descriptors(dataset),
+        }
+    st.subheader("How the file was read", anchor="how-it-was-read")
+    lazy_tabs(views | {"Edit cells": _editor}, "details" if dataset else "details of a draft")
+
+
+def _record(table: Table, dataset: Dataset) -> None:
+    said = [sentence for sentence, _ in statements(table.said)]
+    notes = [*table.choices, *(f"{q.text} {q.assumed}" for q in table.questions)]
+    notes += [f"Set by hand: {'; '.join(said)}."] if said else []
+    if notes:
         recording.add("notes", Block(f"How the table was read. {' '.join(notes)}"))
-    if table is None or dataset is None:
-        _editor()
-        return
-    if len(dataset.left_out):
-        recording.add("left out", Block("The rows that were left out.", table=dataset.left_out))
-    views = {
-        "Rows in use": lambda: _preview(dataset),
-        "Left out": lambda: _left_out(dataset),
-        "Descriptors": lambda: _descriptors(dataset),
-        "Edit cells": _editor,
-    }
-    lazy_tabs(views, "details")
+    recording.add("rows", Block("The rows in use.", table=_rows_in_use(dataset)))
+    if len(unused := unused_rows(table, dataset)):
+        recording.add("left out", Block("The rows that were left out.", table=unused))
 
 
-def _left_out(dataset: Dataset) -> None:
-    if dataset.left_out.empty:
+def _left_out(rows: pd.DataFrame) -> None:
+    if rows.empty:
         st.caption("No row was left out.")
         return
-    st.dataframe(dataset.left_out, hide_index=True)
-    csv_button("Download this list", "left-out", lambda: dataset.left_out)
+    st.dataframe(rows, hide_index=True)
+    csv_button("Download this list", "left-out", lambda: rows)
 
 
 def _descriptors(dataset: Dataset) -> None:
@@ -119,30 +148,37 @@ def _named(dataset: Dataset, *columns: pd.DataFrame) -> pd.DataFrame:
     return side_by_side(pd.DataFrame(lead, index=dataset.ids), *columns)
 
 
+def _rows_in_use(dataset: Dataset) -> pd.DataFrame:
+    def joined() -> pd.DataFrame:
+        target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
+        return _named(dataset, target, dataset.others, (100 * dataset.fractions).add_suffix(_SHARE))
+
+    return cached(digest("rows in use", workspace.draft().key), joined)
+
+
 def _preview(dataset: Dataset) -> None:
-    fractions = dataset.fractions
-    shares = (100 * fractions).round(3).add_suffix(" (at.%)")
-    target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
-    frame = _named(dataset, target, dataset.others, shares)
+    frame, shares = _rows_in_use(dataset), dataset.fractions.columns + _SHARE
     selected = selection.flags(dataset.ids)
     only = selected.any() and st.toggle("Only the selected rows", key="only selected")
-    row_table((frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS), "preview", height=350)
+    digits = {name: st.column_config.NumberColumn(format="%.4g") for name in shares}
+    shown = (frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS)
+    row_table(shown, "preview", recorded=False, height=350, column_config=digits)
     csv_button("Download the table as read", "table", lambda: frame)
 
 
 def _editor() -> None:
     draft = workspace.draft()
-    key = f"editor {draft.token}"
+    key = f"editor {draft.token} {digest(draft.said.layout_options)}"
     st.caption("Double-click a cell to change it. Your file stays as it is.")
     # The editor lists its changes against the cells that it opened with.
     if key not in st.session_state:
-        st.session_state["editor cells"] = draft.cells.text.set_axis(draft.cells.source_rows)
+        cells = draft.cells
+        st.session_state["editor opened"] = draft.edits, cells.text.set_axis(cells.source_rows)
+    edits, text = st.session_state["editor opened"]
     st.data_editor(
-        st.session_state["editor cells"],
+        text,
         key=key,
         height=350,
         disabled=["_index"],
-        on_change=lambda: workspace.edit(
-            st.session_state["editor cells"], st.session_state[key]["edited_rows"]
-        ),
+        on_change=lambda: workspace.edit(edits, text.index, st.session_state[key]["edited_rows"]),
     )

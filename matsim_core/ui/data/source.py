@@ -3,6 +3,7 @@
 import streamlit as st
 
 from matsim_core.examples.catalogue import EXAMPLES
+from matsim_core.tables.files import is_workbook
 from matsim_core.ui import workspace
 from matsim_core.ui.loading import attempt, pick_example, show_failure
 from matsim_core.ui.text import literal
@@ -52,13 +53,13 @@ def _pasted() -> None:
 
 def _sheet_picker() -> None:
     draft = workspace.draft()
-    if (content := draft.content) is None:
+    if not is_workbook(draft.content) or len((grid := workspace.sheet_of(draft)).sheets) < 2:
         return
-    key, sheets = f"sheet {draft.token}", draft.cells.sheets
+    key = f"sheet {draft.token}"
 
     def load() -> None:
-        attempt(lambda: workspace.load_file(content, draft.title, st.session_state[key]))
-        st.session_state[key] = draft.cells.sheet
+        attempt(lambda: workspace.load_file(draft.content, draft.title, st.session_state[key]))
+        st.session_state[key] = grid.sheet
 
-    st.session_state.setdefault(key, draft.cells.sheet)
-    st.selectbox("Sheet", sheets, key=key, on_change=load)
+    st.session_state.setdefault(key, grid.sheet)
+    st.selectbox("Sheet", grid.sheets, key=key, on_change=load)

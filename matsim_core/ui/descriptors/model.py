@@ -16,7 +16,7 @@ from matsim_core.relevance.scoring import Grid, subset_cost
 from matsim_core.relevance.summary import r2_text
 from matsim_core.relevance.validation import Nested, checked_rows, fit_subset
 from matsim_core.tables.frame import side_by_side
-from matsim_core.tables.numbers import header_unit
+from matsim_core.tables.units import header_unit
 from matsim_core.ui import recording, selection
 from matsim_core.ui.descriptors.stages import Shown
 from matsim_core.ui.loading import soon

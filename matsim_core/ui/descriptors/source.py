@@ -9,7 +9,7 @@ import streamlit as st
 
 from matsim_core.alloys.binaries import is_rare_earth_binary
 from matsim_core.alloys.dataset import Recipe
-from matsim_core.alloys.roles import suggest_descriptors, suggest_target
+from matsim_core.alloys.suggestions import suggest_descriptors, suggest_target
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted

@@ -10,7 +10,7 @@ from matsim_core.hde.export import to_html, to_latex, to_python
 from matsim_core.hde.summary import symbols_text, thin_terms_text
 from matsim_core.project.report import Block
 from matsim_core.tables.frame import side_by_side
-from matsim_core.tables.numbers import header_unit
+from matsim_core.tables.units import header_unit
 from matsim_core.ui import recording, selection
 from matsim_core.ui.equations.stages import Run
 from matsim_core.ui.equations.steering import steer

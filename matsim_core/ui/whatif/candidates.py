@@ -9,15 +9,18 @@ import streamlit as st
 
 from matsim_core.alloys.elements import element_table
 from matsim_core.alloys.rows import Alloys
-from matsim_core.alloys.table import interpret
+from matsim_core.alloys.table import examine
 from matsim_core.common.limits import MAX_CANDIDATES
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted, listed, number
 from matsim_core.similarity.experts.features import Training
 from matsim_core.tables.layout import Cells, read_cells
-from matsim_core.ui import workspace
+from matsim_core.tables.reading import TableReading
+from matsim_core.tables.reading_words import statements
+from matsim_core.ui import settings, workspace
 from matsim_core.ui.cache import cached
 from matsim_core.ui.loading import attempt, show_failure
+from matsim_core.ui.questions import ask
 from matsim_core.ui.text import literal
 from matsim_core.ui.widgets import csv_button, kept
 from matsim_core.ui.workspace import control
@@ -134,7 +137,9 @@ def _uploaded(alloy: Alloys) -> Candidates | None:
     def load() -> None:
         if file := st.session_state["candidate file"]:
             cells = read_cells(file.getvalue(), file.name)
-            interpret(cells)  # what cannot be read is refused while the old list is still there
+            examine(
+                cells, TableReading()
+            )  # what cannot be read is refused while the old list is still there
             st.session_state["candidate table"] = file.name, cells, digest(cells)
 
     st.file_uploader(
@@ -146,17 +151,31 @@ def _uploaded(alloy: Alloys) -> Candidates | None:
     if "candidate table" not in st.session_state:
         return None
     name, cells, key = st.session_state["candidate table"]
-    table = cached(digest("candidates", key), lambda: interpret(cells))
-    basis: Any = table.composition.layout.basis
-    if table.composition.layout.kind in ("elements", "slots") and basis is None:
-        basis = st.radio(
-            "Its amounts are in", ["at", "wt"], None, "{}.%".format, **kept(f"basis {key}")
-        )
-        if basis is None:
-            return None
-        table = cached(digest("candidates", key, basis), lambda: interpret(cells, basis=basis))
+    basis = settings.remembered(f"basis {key}", None)
+    said = TableReading(**{"basis": basis} | settings.remembered(f"candidate reading {key}", {}))
+    table = cached(digest("candidates", key, said.options), lambda: examine(cells, said))
+
+    def answer(fields: dict[str, Any]) -> None:
+        options = said.with_answer(fields).options
+        settings.remember(f"basis {key}", options.pop("basis", None))
+        settings.remember(f"candidate reading {key}", options)
+
+    def take_back() -> None:
+        settings.remember(f"basis {key}", None)
+        settings.remember(f"candidate reading {key}", {})
+
+    if said.options:
+        words = listed([sentence for sentence, _ in statements(said)])
+        st.button(literal(f"You said: {words}. Change that"), on_click=take_back, type="tertiary")
+    # Candidates have no results yet, so no column's role is in doubt.
+    if not ask(
+        [q for q in table.questions if table.has_composition or q.stops != "nobody"], key, answer
+    ):
+        return None
     units = workspace.active().table.values.units
-    key = digest("uploaded", key, basis, alloy.conditions, alloy.fractions.shape[1] > 0, units)
+    key = digest(
+        "uploaded", key, said.options, alloy.conditions, alloy.fractions.shape[1] > 0, units
+    )
     found = cached(key, lambda: from_table(table, alloy, units))
     if len(found.left_out):
         row, _, reason = found.left_out.iloc[0]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from matsim_core.alloys.roles import numeric_columns
 from matsim_core.alloys.rows import Alloys
+from matsim_core.alloys.suggestions import numeric_columns
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from matsim_core.alloys.columns import element_columns
+from matsim_core.alloys.candidates import element_columns
 from matsim_core.common.records import digest
 from matsim_core.ui.cache import cached
 from matsim_core.ui.text import literal
