@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from matsim_core.xrd.calibration import CompositionCalibration
     from matsim_core.xrd.dtw import dtw_distances
     from matsim_core.xrd.pattern import Pattern
-    from matsim_core.xrd.reading import read_patterns
+    from matsim_core.xrd.pattern_reading import PatternReading
+    from matsim_core.xrd.reading import read_pattern_files, read_patterns
     from matsim_core.xrd.structure_files import read_structures
 
 __version__ = "0.2.0"
@@ -28,10 +29,12 @@ __all__ = [
     "MatsimError",
     "MixtureOfExperts",
     "Pattern",
+    "PatternReading",
     "TableReading",
     "dtw_distances",
     "open_project",
     "parse_formula",
+    "read_pattern_files",
     "read_patterns",
     "read_structures",
     "read_table",
@@ -52,6 +55,8 @@ _MODULES = {
     "search_subsets": "relevance.search",
     "Pattern": "xrd.pattern",
     "dtw_distances": "xrd.dtw",
+    "PatternReading": "xrd.pattern_reading",
+    "read_pattern_files": "xrd.reading",
     "read_patterns": "xrd.reading",
     "read_structures": "xrd.structure_files",
 }

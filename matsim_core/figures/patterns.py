@@ -69,6 +69,17 @@ def stacked_figure(
     return figure.update_yaxes(showticklabels=False, showgrid=False)
 
 
+def file_figure(
+    curves: Sequence[tuple[np.ndarray, np.ndarray]], axis: str, height: int
+) -> go.Figure:
+    """A file's first scans, on its own axis."""
+    figure = new_figure(height, axis, dragmode="zoom", showlegend=False)
+    figure.update_layout(margin=set_margins(left=44, top=6) | {"b": 42})
+    for (x, y), fill in zip(curves, (ACCENT, CONTRAST, GREY), strict=False):
+        figure.add_trace(_line(x, y, "", fill, lines=100))
+    return figure.update_traces(hovertemplate="%{x:.5g}, %{y:.5g}<extra></extra>")
+
+
 def before_after_figure(raw: Series, prepared: Series, row: int) -> go.Figure:
     figure = new_figure(460, angle_title(raw.wavelength), "After", dragmode="zoom")
     figure.update_layout(yaxis_domain=[0, 0.47], yaxis2={"domain": [0.53, 1], "title": "Before"})

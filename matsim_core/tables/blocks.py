@@ -1,199 +1,343 @@
-"""Blocks of numbers in a text file, such as a measurement under a long header."""
+"""Blocks of numbers among lines of text, such as a measurement under a long header."""
 
+import csv
 import re
-import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_POINTS, MIN_POINTS
-from matsim_core.tables.grid import decode, is_workbook, read_grid
+from matsim_core.tables.reading import ALIGNED, SPACES
 
-_NO_VALUE = r"(?i:nan|#?n/a|inf(?:inity)?|#(?:div/0|value|ref|num|null)!|#name\?)"
-_NUMERIC_LINE = re.compile(rf"(?:[-+\d.,;|\t \"]|(?<=[\d.])[eE]|{_NO_VALUE})*+")
-_PLAIN_LINE = re.compile(r"[-+ \t]*+\d[-+\d.,;eE \t]*+")
-# A comment that sets something heads a new scan; any other is only a remark.
-_COMMENT = re.compile(r"#[^=:]*")
-_REMARK = re.compile(r"((?:[-+\d.eE ]++[,;\t]){2,}+)[^\d\s,;](?:(?!,[-\d.eE]++(?:,|$))[^\t;])*+")
-_LABEL = re.compile(r'\s*("[^"]*"|[^\t;,]*[\t;,]|\S+\s)')
-_MIN_LINES, _MIN_WIDE = 2, 20
+COMMENT_MARKS = "#'!;%/*"
+_NUMBER = re.compile(
+    r"[-+]?(?:\d+(?:[.,]\d+|\.)?|[.,]\d+|\d{1,3}(?:[ '’,.]\d{3})+(?:[.,]\d+)?)(?:[eEdD][-+]?\d+)?°?"
+)
+_GAP = re.compile(r"(?i)[-+]?(?:nan|inf(?:inity)?)|#?n/?a|null|none|#[a-z/0]+[!?]|-{0,3}|[–—]")
+_PLAIN_LINE = re.compile(r'[-+" \t]*+\d[-+\d.,;|"eE \t]*+')
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+(?:[.,]\d+)?")
+_SAMPLED_LINES, _SAMPLED_CHARACTERS = 12, 400
+_PREAMBLE = 4  # lines of other numbers above the rows, such as their count
 _LARGEST = 1e100  # nothing measured is larger, and sums of squares would overflow
-_GAP = re.compile(rf"{_NO_VALUE}|-|")
 
 
 @dataclass(frozen=True)
 class Block:
-    above: str  # all text since the last block
-    header: list[str]  # the columns' names, if the line above gives them
-    labels: list[str]  # the rows' names, in a wide table that has them
-    values: np.ndarray  # NaN in empty cells
-    counts: list[list[float]]  # short lines of numbers just above, such as the number of points
-    cut_short: bool  # the last line has fewer cells than the others
+    above: list[str]  # the text since the last block
+    lines: np.ndarray  # each row's position among the lines
+    values: np.ndarray  # NaN where a cell is empty or holds text
+    texts: dict[int, list[str]] = field(default_factory=dict)  # the columns that hold text
+    corner: str = ""  # a word that stands before a first row of numbers
+    damaged: tuple[int, ...] = ()  # lines that have text or the wrong number of cells
+    cut_short: bool = False  # the last line has fewer cells than the others
 
 
-def numeric_blocks(content: bytes, name: str) -> list[Block]:
-    """Each run of lines that hold only numbers. Empty lines and comments don't end a run."""
-    if is_workbook(content):
-        # Each sheet's name ends the block before it.
-        sheets = (read_grid(content, name, sheet) for sheet in read_grid(content, name).sheets)
-        lines = ["\t".join(row) for grid in sheets for row in [[f"sheet {grid.sheet}"], *grid.rows]]
-    else:
-        text = decode(content)[0] or ""
-        lines = unicodedata.normalize("NFKC", text).replace("−", "-").splitlines()
-    blocks, above, labels, run = [], list[str](), list[str](), list[str]()
-    for line in [*lines, "end"]:
-        if _PLAIN_LINE.fullmatch(line):  # nearly every line, so it goes first
-            labels.append("")
-            run.append(line)
-            if len(run) == 2 * MAX_POINTS:
-                _check_length(_block([], labels, run, "", name), name)
-            continue
-        if not line.strip(' \t,;|"') or (len(run) >= _MIN_LINES and _COMMENT.fullmatch(line)):
-            continue
-        label, numbers = _split_label(line)
-        if numbers is not None:
-            labels.append(label)
-            run.append(numbers)
-            continue
-        if len(run) >= _MIN_LINES:
-            blocks.append(_block(above, labels, run, line, name))
-            above = []
-        else:
-            above += run
-        above.append(line)
-        labels, run = [], []
+def split(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        return line.replace('"', " ").split()
+    if separator == ALIGNED:
+        return re.split(r"\s{2,}|\t", line.replace('"', "").strip())
+    cells = line.split(separator)
+    if '"' in line:
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip(' \t"') for cell in cells]
+
+
+def numbers_in(line: str, separator: str) -> list[float]:
+    """The numbers that a line starts with."""
+    numbers = []
+    for cell in split(line[:_SAMPLED_CHARACTERS], separator):
+        if not _NUMBER.fullmatch(cell):
+            break
+        numbers.append(_float(cell))
+    return numbers
+
+
+def detect_separator(lines: list[str]) -> str:
+    """The one that leaves the most digits in cells that are numbers."""
+    sample = _sample(lines)
+
+    def digits(separator: str) -> int:
+        total = 0
+        for line in sample:
+            cells = [cell for cell in split(line, separator) if _NUMBER.fullmatch(cell)]
+            if separator == ",":  # in "10,5 120" the space is no thousands mark
+                cells = [cell for cell in cells if " " not in cell]
+            if len(cells) > 1:
+                total += len(re.sub(r"\D", "", "".join(cells)))
+        return total
+
+    present = [mark for mark in "\t;|," if any(mark in line for line in sample)]
+    if not present:
+        return SPACES
+    scores = {mark: digits(mark) for mark in [*present, SPACES]}
+    return max(scores, key=lambda mark: scores[mark]) if any(scores.values()) else SPACES
+
+
+def detect_decimal(lines: list[str], separator: str) -> str:
+    """A mark that cannot group thousands proves it. Else it is the mark of the angles."""
+    proven, leading = Counter[str](), Counter[str]()
+    for line in _sample(lines):
+        cells = [c for c in split(line, separator) if _NUMBER.fullmatch(c) and re.search("[.,]", c)]
+        marks = [re.findall("[.,]", cell) for cell in cells]
+        leading.update(found[-1] for found in marks[:1])
+        for cell, found in zip(cells, marks, strict=True):
+            if len(set(found)) > 1 or not _GROUPED.fullmatch(cell):
+                proven[found[-1]] += 1
+    votes = proven if len(proven) == 1 else leading
+    return "," if votes[","] > votes["."] else "."
+
+
+def _sample(lines: list[str]) -> list[str]:
+    """From all over the file, and from its end, since a header may be longer than the data."""
+    last = lines[-3 * _SAMPLED_LINES :][::3]
+    spread = lines[:: 1 + len(lines) // _SAMPLED_LINES]
+    return [line[:_SAMPLED_CHARACTERS] for line in [*spread, *last]]
+
+
+def numeric_blocks(lines: list[str], separator: str, decimal: str, name: str) -> list[Block]:
+    """Each run of rows. Text between two rows doesn't end a run if the first column carries on."""
+    rows = _row_positions(lines, separator)
+    if not len(rows):
+        return []
+
+    def first_number(position: int) -> float:
+        cells = split(lines[position][:_SAMPLED_CHARACTERS], separator)
+        return next((_float(cell) for cell in cells if _NUMBER.fullmatch(cell)), np.nan)
+
+    def carries_on(end: int) -> bool:
+        """Whether row `end` and the next belong together, whatever stands between them."""
+        between = [line.strip(' \t,;|"') for line in lines[rows[end] + 1 : rows[end + 1]]]
+        if not any(between):
+            return True
+        widths = {_width(split(lines[position], separator)) for position in rows[end : end + 2]}
+        if min(widths) >= MIN_POINTS and all(line[:1] in COMMENT_MARKS for line in between):
+            return True
+        across = first_number(rows[end + 1]) - first_number(rows[end])
+        near = [k for k in (end - 1, end + 1) if 0 <= k < len(rows) - 1]
+        steps = [first_number(rows[k + 1]) - first_number(rows[k]) for k in near]
+        return len(widths) == 1 and any(step and 0.3 < across / step < 3.5 for step in steps)
+
+    ends = [end + 1 for end in np.flatnonzero(np.diff(rows) > 1) if not carries_on(int(end))]
+    runs = np.split(rows, ends)
+    # A few numbers within a header are part of it.
+    sizes = [len(run) * _width(split(lines[run[-1]], separator)) for run in runs]
+    large = [run for run, size in zip(runs, sizes, strict=True) if size >= 2 * MIN_POINTS]
+    blocks, start = [], 0
+    for run in large or [runs[int(np.argmax(sizes))]]:
+        blocks.append(_block(lines, start, run, separator, decimal, name))
+        start = run[-1] + 1
     return blocks
 
 
-def _check_length(start: Block, name: str) -> None:
-    """Refuse one endless scan before it fills the memory. Appended scans start again."""
-    steps = np.diff(start.values[:, :1], axis=0)
-    if (steps > 0).all() or (steps < 0).all():
-        raise MatsimError(
-            f"{quoted(name)} has a scan of too many points, and a pattern needs {MIN_POINTS} to "
-            f"{MAX_POINTS:,}. Export it at a larger step."
-        )
+def _row_positions(lines: list[str], separator: str) -> np.ndarray:
+    is_row = np.fromiter(map(bool, map(_PLAIN_LINE.fullmatch, lines)), bool, len(lines))
+    shapes = {k: _shape(lines[k], separator) for k in np.flatnonzero(~is_row) if lines[k]}
+    # Rows may hold a date or a name. Then most lines have it in the same place.
+    alike = Counter(shape.replace("-", "n") for shape in shapes.values() if shape.count("n") > 1)
+    usual, count = (alike.most_common(1) or [("", 0)])[0]
+    if count < max(MIN_POINTS, is_row.sum()):
+        usual = "none"
+    for position, shape in shapes.items():
+        wide = shape.count("n") >= max(MIN_POINTS, 4 * shape.count("t"))
+        numbers_first = re.match("n[n-]|n$|-+n", shape) is not None
+        is_row[position] = wide or numbers_first or shape.replace("-", "n") == usual
+    return np.flatnonzero(is_row)
 
 
-def _split_label(line: str) -> tuple[str, str | None]:
-    if _NUMERIC_LINE.fullmatch(line):
-        return "", line if re.search(r"\d", line) else None
-    if remarked := _REMARK.fullmatch(line):
-        return "", remarked[1]
-    label = _LABEL.match(line)
-    rest = line[label.end() :] if label else ""
-    wide = len(rest) > 2 * _MIN_WIDE and _NUMERIC_LINE.fullmatch(rest)
-    if label and wide and len(re.findall(r"[\d.]+", rest)) >= _MIN_WIDE:
-        return label[0].strip(' \t,;"'), rest.lstrip(",;\t")
-    return "", None
+def _shape(line: str, separator: str) -> str:
+    """A letter for each cell: n for a number, - for a gap and t for text."""
+    cells = split(line[:_SAMPLED_CHARACTERS], separator)
+    if cells and cells[0] in ("#", "!", "'"):  # rows that are commented out
+        return "t"
+    return "".join(
+        "n" if _NUMBER.fullmatch(cell) else "-" if _GAP.fullmatch(cell) else "t"
+        for cell in cells[: _width(cells)]
+    )
 
 
-def _separator(lines: list[str]) -> str | None:
-    """None stands for spaces. In `10,5 120` the comma is decimal; in `10.5, 120` it separates."""
-    sample = "\n".join(lines[len(lines) // 2 :][:20])
-    if re.search(r'", ?["\d]|\d, ?"', sample):
-        return ","
-    sample = sample.replace('"', " ")
-    if found := re.search(r"[;|]|\t(?!.*\d +[-\d])", sample):
-        return found[0]
-    return None if re.search(r"\d[ \t]+[-+\d]|\d , \d+,", sample) or "," not in sample else ","
+def _width(cells: list[str]) -> int:
+    width = len(cells)
+    while width and not cells[width - 1]:
+        width -= 1
+    return width
 
 
-def _block(above: list[str], labels: list[str], lines: list[str], below: str, name: str) -> Block:
-    separator = _separator(lines)
-    # Splitting this many cells would take gigabytes. One row and one column may be angles.
-    if (len(lines) - 1) * (len(lines[-1].split(separator)) - 1) > MAX_PATTERN_CELLS:
+def _block(
+    lines: list[str], start: int, run: np.ndarray, separator: str, decimal: str, name: str
+) -> Block:
+    run = run[_preamble([split(lines[k], separator) for k in run[: _PREAMBLE + 4]]) :]
+    rows = lines[run[0] : run[-1] + 1]
+    if len(rows) > len(run):
+        rows = [lines[position] for position in run]
+    _check_size(rows, separator, decimal, name)
+    values = _plain_values(rows, separator, decimal)
+    if values is not None:
+        block = Block(lines[start : run[0]], run, values)
+    else:
+        block = _mixed_block(lines[start : run[0]], run, rows, separator, decimal)
+    block.values[np.abs(block.values) > _LARGEST] = np.nan
+    spoilt = _spoilt_lines(lines, block, separator)
+    return replace(block, damaged=tuple(sorted([*block.damaged, *spoilt])))
+
+
+def _preamble(rows: list[list[str]]) -> int:
+    """How many leading lines are other numbers: a count, or a start, a step and an end."""
+    firsts = [_float(row[0]) if row and _NUMBER.fullmatch(row[0]) else np.nan for row in rows]
+    steps = [after - before for before, after in pairwise(firsts)]
+    widths = [_width(row) for row in rows]
+    usual = Counter(widths[::-1]).most_common(1)[0][0]
+    count = 0
+    for k in range(min(_PREAMBLE, len(rows) - 1)):
+        later = steps[k + 1 : k + 4] or [np.nan]
+        in_step = bool(later[0]) and 0 < steps[k] / later[0] <= 5
+        even = len(later) == 3 and max(later) - min(later) < 0.2 * abs(later[0])
+        stray = widths[k] != usual or (even and k == count and np.isfinite(firsts[k]))
+        if stray and not in_step and min(widths[k], usual) < MIN_POINTS:
+            count = k + 1
+    return count
+
+
+def _check_size(rows: list[str], separator: str, decimal: str, name: str) -> None:
+    """Before the cells fill the memory. One row and one column may be angles."""
+    if (len(rows) - 1) * (len(split(rows[-1], separator)) - 1) > MAX_PATTERN_CELLS:
         raise MatsimError(
             f"{quoted(name)} has more than the limit of {MAX_PATTERN_CELLS:,} points in all. "
             "Load fewer patterns at a time."
         )
-    if any(labels):  # the corner above the labels may be empty
-        lines = [line.removeprefix(separator or " ") for line in lines]
-    text = "\n".join(lines)
-    if separator == "," and '"' in text:
-        text = re.sub(r'"([^"\n]*)"', lambda cell: cell[1].replace(",", "\0"), text)
-    comma = "\0" if separator == "," else ","
-    # Angles always have decimals, so a comma is the decimal mark unless points are.
-    proven = re.search(rf"{comma}(?<=\d{comma})(\d\d?|\d{{4,}})\b", text)
-    if proven:
-        text = re.sub(r"\.(?=\d{3}\b)", "", text)
-    decimal = "." if proven or "." not in text else ""
-    text = text.replace(comma, decimal).replace('"', "")
-    trailing = " " + (separator or "")
-    rows = [line.rstrip(trailing).split(separator) for line in text.split("\n")]
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    width = max(width, len(rows[0])) if separator else width
-    first = next(i for i, row in enumerate(rows) if len(row) == width)
-    counts, rows = [_numbers([row], name)[0].tolist() for row in rows[:first]], rows[first:]
-    if any(len(row) > width or (not separator and len(row) < width) for row in rows[:-1]):
-        uneven = next(row for row in rows if len(row) != width)
-        raise MatsimError(
-            f"In {quoted(name)}, the line {quoted(' '.join(uneven))} has {len(uneven)} numbers "
-            f"where the others have {width}. Mend that line."
-        )
-    values = _numbers([r if len(r) == width else (r + [""] * width)[:width] for r in rows], name)
-    for line, ends in ((above[-1] if above else "", values[:2, 0]), (below, values[:-3:-1, 0])):
-        cells = line.split(separator)
-        # Above a wide table, a line of numbers with a few words is its header.
-        words = sum(not _NUMERIC_LINE.fullmatch(cell) for cell in cells[1:]) if line is below else 0
-        spoilt_pattern = _MIN_WIDE <= width <= len(cells) and 0 < words < width / 10
-        if spoilt_pattern or _is_spoilt_row(cells, ends, width):
+    if len(rows) >= 2 * MAX_POINTS:  # appended scans start again, and one endless scan doesn't
+        start = _plain_values(rows[: 2 * MAX_POINTS], separator, decimal)
+        if start is not None and len(set(np.sign(np.diff(start[:, 0])))) == 1:
             raise MatsimError(
-                f"In {quoted(name)}, the line {quoted(line)} has text among its numbers. "
-                "Mend or delete that line."
+                f"{quoted(name)} has a scan of too many points, and a pattern needs {MIN_POINTS} "
+                f"to {MAX_POINTS:,}. Export it at a larger step."
             )
-    used = ~np.isnan(values).all(axis=0)
-    header = next(filter(None, (_header(line, separator, width) for line in above[:-3:-1])), [])
-    return Block(
-        "\n".join(above),
-        [cell for cell, keep in zip(header, used, strict=False) if keep],
-        labels[first:] if any(labels) else [],
-        values[:, used],
-        counts,
-        len(rows[-1]) < width,
-    )
 
 
-def _is_spoilt_row(cells: list[str], ends: np.ndarray, width: int) -> bool:
-    """Whether a line of text beside a block belongs to it, and would silently cut it in two.
-
-    `ends` are the block's two nearest angles, the nearest first.
-    """
-    angle = re.search(r"\d+(?:[.,]\d+)?", cells[0]) if len(cells) >= width > 1 else None
-    if angle is None or len(ends) < 2:
-        return False
-    nearest, second = map(float, ends)
-    step, own = nearest - second, angle[0].replace(",", ".")
-    # A whole number within a word, as in "2theta", is no angle.
-    stands_alone = "." in own or own == cells[0].strip(' "')
-    return stands_alone and abs(float(own) - nearest - step) < abs(step) / 4
-
-
-def _numbers(rows: list[list[str]], name: str) -> np.ndarray:
-    values = _floats(rows, name)
-    values[np.abs(values) > _LARGEST] = np.nan
-    return values
-
-
-def _floats(rows: list[list[str]], name: str) -> np.ndarray:
+def _plain_values(rows: list[str], separator: str, decimal: str) -> np.ndarray | None:
+    """The quick way, for rows that are all alike and hold nothing but numbers."""
+    if decimal == ",":
+        text = "\n".join(rows)
+        if "." in text or separator == ",":
+            return None
+        rows = text.replace(",", ".").split("\n")
+    delimiter = None if separator in (SPACES, ALIGNED) else separator
     try:
-        return np.array(rows, dtype=float)
+        return np.loadtxt(rows, delimiter=delimiter, comments=None, ndmin=2)
     except ValueError:
-        cells = [
-            ["nan" if _GAP.fullmatch(c.strip()) else c.replace(" ", "") for c in r] for r in rows
-        ]
+        return None
+
+
+def _mixed_block(
+    above: list[str], run: np.ndarray, lines: list[str], separator: str, decimal: str
+) -> Block:
+    """Rows with empty cells, text, remarks or thousands marks."""
+    spaced = separator in (SPACES, ALIGNED)
+    quick = not spaced and not any('"' in line for line in lines)
+    rows = [line.split(separator) if quick else split(line, separator) for line in lines]
+    if spaced and len(rows) > 1 and MIN_POINTS <= len(rows[0]) == len(rows[1]) - 1:
+        rows[0].insert(0, "")  # spaces cannot show an empty corner
+    widths = Counter(map(len if spaced else _width, rows))
+    width = widths.most_common(1)[0][0]
+    if not spaced:  # columns may differ in length
+        width = max(width, _width(rows[0]), *(w for w in widths if widths[w] >= MIN_POINTS))
+    columns = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))
+    values, is_text = np.empty((len(rows), width)), np.zeros((len(rows), width), bool)
+    texts = {}
+    for k, cells in enumerate(columns):
+        values[:, k], is_text[:, k] = _column(cells, decimal)
+        if is_text[:, k].sum() > np.isfinite(values[:, k]).sum():
+            texts[k], values[:, k], is_text[:, k] = [c.strip() for c in cells], np.nan, False
+    corner = ""
+    if is_text[:1, :1].any() and width > MIN_POINTS:
+        if is_text[0, 1:].any():  # a header of numbers and words
+            return _mixed_block([*above, lines[0]], run[1:], lines[1:], separator, decimal)
+        corner, is_text[0, 0] = rows[0][0].strip(), False
+    needed = max((k + 1 for k in range(width) if k not in texts), default=0)
+    uneven = [
+        k
+        for k, row in enumerate(rows)
+        if (len(row) > width and _NUMBER.fullmatch(row[width].strip()))
+        or (spaced and len(row) < needed and k < len(rows) - 1)
+    ]
+    values[uneven] = np.nan
+    damaged = run[sorted({*uneven, *np.flatnonzero(is_text.any(axis=1))})]
+    return Block(above, run, values, texts, corner, tuple(damaged), len(rows[-1]) < needed)
+
+
+def _column(cells: tuple[str, ...], decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """The values, and which cells hold text."""
+    text, is_text = "\n".join(cells), np.zeros(len(cells), bool)
     try:
-        return np.array(cells, dtype=float)
-    except ValueError as error:
-        cell = str(error).rpartition(": ")[2].strip("'")
-        raise MatsimError(f"In {quoted(name)}, {quoted(cell)} is not a number. Mend it.") from None
+        values = np.array([c or "nan" for c in text.replace(",", ".").split("\n")], float)
+    except ValueError:
+        values = np.full(len(cells), np.nan)
+        for k, cell in enumerate(map(str.strip, cells)):
+            if _NUMBER.fullmatch(cell):
+                values[k] = _float(cell)
+            else:
+                is_text[k] = not _GAP.fullmatch(cell)
+    other = "." if decimal == "," else ","
+    if other in text:
+        marked = np.array([other in cell and decimal not in cell for cell in cells])
+        marked &= np.isfinite(values)
+        doubtful = [cells[k].strip() for k in np.flatnonzero(marked)]
+        if doubtful and all(map(_GROUPED.fullmatch, doubtful)):
+            grouped = np.array([_float(cell.replace(other, "")) for cell in doubtful])
+            if _suits_better(grouped, values, marked):
+                values[marked] = grouped
+    return values, is_text
 
 
-def _header(line: str, separator: str | None, width: int) -> list[str]:
-    """The line's cells, if it names each column. A line of units doesn't."""
-    cells = line.lstrip("#; ").rstrip(" " + (separator or "")).split(separator)
-    names = [cell.strip(' "') for cell in cells]
-    units = all(re.fullmatch(r"(?i)[(\[]?(deg\w*|°|counts|cps|a\.u\.|-|)[)\]]?", n) for n in names)
-    return names if len(names) in (width, width + bool(separator)) and not units else []
+def _suits_better(grouped: np.ndarray, values: np.ndarray, marked: np.ndarray) -> bool:
+    """1.234 is a thousand among 987 and 995, and not among 1,25 and 1,22."""
+    others = np.flatnonzero(np.isfinite(values) & ~marked)
+    if not len(others):
+        return True
+    near = np.interp(np.flatnonzero(marked), others, np.abs(values[others]))
+    return bool(np.median(near / np.abs(grouped)) > 1000**-0.5)
+
+
+def _float(number: str) -> float:
+    """The last mark is the decimal one, unless it is repeated."""
+    digits = re.sub("[ '’°]", "", number).lower().replace("d", "e")
+    marks = re.findall("[.,]", digits)
+    if len(marks) > 1:
+        digits = re.sub("[.,]", "", digits, count=len(marks) - (marks[-1] != marks[-2]))
+    return float(digits.replace(",", "."))
+
+
+def _spoilt_lines(lines: list[str], block: Block, separator: str) -> list[int]:
+    """Lines of text, in or beside a block, that start with the angle that is missing there."""
+    run, angles = block.lines, block.values[:, 0].tolist() if block.values.size else []
+    if len(angles) < 3:
+        return []
+    first, last = angles[0] - angles[1], angles[-1] - angles[-2]
+    places = [
+        (run[0] - 1, angles[0] + first, first),
+        (run[-1] + 1, angles[-1] + last, last),
+        *(
+            (position, (angles[k] + angles[k + 1]) / 2, 2 * (angles[k + 1] - angles[k]))
+            for k in np.flatnonzero(np.diff(run) > 1)
+            for position in range(run[k] + 1, run[k + 1])
+        ),
+    ]
+    spoilt = []
+    for position, expected, step in places:
+        cells = split(lines[position], separator) if 0 <= position < len(lines) else []
+        # A whole number within a word, as in "2theta", is no angle.
+        angle = len(cells) > 1 and re.search(r"\d+[.,]\d+|^\d+$", cells[0])
+        if (
+            not angle
+            or cells[0][0] in COMMENT_MARKS
+            or _shape(lines[position], separator)[:2] == "nn"
+        ):
+            continue
+        if abs(_float(angle[0]) - expected) < abs(step) / 4:
+            spoilt.append(position)
+    return spoilt

@@ -62,6 +62,8 @@ def common_wavelength(patterns: Sequence[Pattern]) -> float | None:
         raise MatsimError(
             f"Some patterns have a wavelength, but not {listed(missing[:3])}. Give it to them all."
         )
+    # One that only expresses a file's spacings gives way to one that was used.
+    known = [p.wavelength for p in patterns if p.wavelength and not p.nominal_wavelength] or known
     return max(known, key=known.count, default=None)
 
 

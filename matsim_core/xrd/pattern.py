@@ -8,6 +8,7 @@ import numpy as np
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_POINTS, MIN_POINTS
 from matsim_core.common.records import added
+from matsim_core.common.words import counted
 
 # Kα1 and Kα2, in Å.
 ANODES = {
@@ -18,6 +19,7 @@ ANODES = {
     "Fe": (1.93604, 1.93998),
     "Ag": (0.55942, 0.56381),
 }
+_SAME_LINE = 3e-4  # Å; tables of the lines differ by less
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,18 @@ class Pattern:
     temperature: float | None = None  # K, if the file gives it
     # Whether it holds a tube's Kα2 lines too. None: it does if its wavelength is a tube's.
     doublet: bool | None = added(None)
+    # Its file gave d or q, so another wavelength changes its angles and not its spacings.
+    from_spacings: bool = added(False)
+    # Its file gave no wavelength either: this one only serves to express the spacings as angles.
+    nominal_wavelength: bool = added(False)
+
+    def with_wavelength(self, wavelength: float | None) -> "Pattern":
+        """As measured at a wavelength that the user gives."""
+        if self.from_spacings:
+            return self.at_wavelength(wavelength)
+        if wavelength is not None and self.doublet is not False:
+            wavelength = alpha1_of(wavelength) or wavelength
+        return replace(self, wavelength=wavelength)
 
     def at_wavelength(self, wavelength: float | None) -> "Pattern":
         """The same d-spacings as seen at another wavelength, as far as that reaches."""
@@ -49,8 +63,22 @@ def same(one: float, other: float) -> bool:
 
 def alpha2_of(wavelength: float | None) -> float | None:
     """Kα2, if this is an X-ray tube's Kα1."""
-    pairs = (second for first, second in ANODES.values() if abs(first - (wavelength or 0)) < 3e-4)
+    pairs = (
+        second for first, second in ANODES.values() if abs(first - (wavelength or 0)) < _SAME_LINE
+    )
     return next(pairs, None)
+
+
+def alpha1_of(wavelength: float) -> float | None:
+    """Kα1, if this stands for a tube's doublet: its mean, such as 1.5418, or a rounded 1.54."""
+    if alpha2_of(wavelength):
+        return wavelength
+    for first, second in ANODES.values():
+        mean = (2 * first + second) / 3
+        rounded = [round(line, digits) for line in (first, mean) for digits in (2, 3)]
+        if abs(wavelength - mean) < _SAME_LINE or round(wavelength, 7) in rounded:
+            return first
+    return None
 
 
 def bragg_angle(d: np.ndarray, wavelength: float) -> np.ndarray:
@@ -73,15 +101,15 @@ def checked(pattern: Pattern) -> Pattern:
     x, y = x[filled], y[filled]
     if not MIN_POINTS <= len(x) <= MAX_POINTS:
         raise MatsimError(
-            f"{name} has {len(x):,} points, and a pattern needs {MIN_POINTS} to {MAX_POINTS:,}. "
-            "Export the whole scan, at a usual step."
+            f"{name} has {counted(len(x), 'point')}, and a pattern needs {MIN_POINTS} to "
+            f"{MAX_POINTS:,}. Export the whole scan, at a usual step."
         )
     if x[0] > x[-1]:
         x, y = x[::-1], y[::-1]
     if (np.diff(x) < 0).any() or len(np.unique(x)) < 0.9 * len(x) or np.abs(x).max() > 180:
         raise MatsimError(
-            f"{name} is not a pattern: its first column is not an angle that rises from point to "
-            "point. Give 2θ in degrees, or name the column q or d."
+            f"{name} is not a pattern: its axis is not an angle that rises from point to point, "
+            "up to 180°. Give 2θ in degrees, or name the column q or d."
         )
     if np.ptp(y) == 0:
         raise MatsimError(f"{name} is flat: every intensity is {y[0]:g}. Check the export.")

@@ -2,22 +2,21 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_PATTERNS
-from matsim_core.tables.grid import WORKBOOK_ENDINGS, check_file_size, read_file, unzip
+from matsim_core.tables.grid import check_file_size, read_file, unzip
 from matsim_core.tables.layout import unique_name
-from matsim_core.xrd.instrument_files import (
-    is_instrument_file,
-    is_powder_cif,
-    read_instrument_patterns,
-)
-from matsim_core.xrd.pattern import Pattern, checked, natural_key
-from matsim_core.xrd.text_files import read_text_patterns
+from matsim_core.xrd.geddes_files import is_powder_cif
+from matsim_core.xrd.lookalikes import derived_patterns
+from matsim_core.xrd.pattern import Pattern, natural_key
+from matsim_core.xrd.pattern_file import PatternFile, read_pattern_file
+from matsim_core.xrd.pattern_reading import PatternReading
 
 File = tuple[str, bytes]
 # What travels with patterns without being one.
@@ -28,57 +27,99 @@ _COMPANIONS = {".prm", ".instprm", ".poni", ".md", ".ini", ".db"}
 class Batch:
     """What some files held. One bad file does not stop the others."""
 
-    patterns: tuple[Pattern, ...] = ()
+    files: tuple[PatternFile, ...] = ()
     cifs: tuple[File, ...] = ()
-    failures: tuple[str, ...] = ()  # each names its file
+    unopened: tuple[str, ...] = ()  # why a file was too large, or a zip unreadable
+
+    @property
+    def patterns(self) -> tuple[Pattern, ...]:
+        return tuple(pattern for file in self.files for pattern in file.patterns)
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """Each names its file."""
+        return *self.unopened, *(problem for file in self.files for problem in file.problems)
 
 
-def read_patterns(path: str | PathLike[str]) -> list[Pattern]:
+def read_patterns(
+    path: str | PathLike[str], reading: PatternReading | None = None, **fields: Any
+) -> list[Pattern]:
     """Every scan in a file, a zip archive or a folder, in natural order of their files.
 
-    If some files of an archive or folder are unreadable, each gives a warning.
+    `reading`, or its fields as keywords, overrules what is detected, in every file.
+    If some files of an archive or folder are unreadable or need an answer, each gives a warning.
     """
-    root = Path(path)
-    if root.is_dir():
-        inside = (file for file in root.rglob("*") if file.is_file())
-        batch = read_files((file.relative_to(root).as_posix(), read_file(file)) for file in inside)
-    else:
-        batch = read_files([(root.name, read_file(root))])
-    if not batch.patterns:
-        raise MatsimError(" ".join(batch.failures[:5]) or f"{quoted(root.name)} holds no pattern.")
-    for failure in batch.failures:
-        warnings.warn(failure, stacklevel=2)
-    return list(batch.patterns)
+    batch = _read_path(Path(path), reading, fields)
+    patterns = list(batch.patterns)
+    if not patterns:
+        raise MatsimError(
+            " ".join(batch.failures[:5]) or f"{quoted(Path(path).name)} holds no pattern."
+        )
+    doubts = derived_patterns([file.patterns[0] for file in batch.files if len(file.patterns) == 1])
+    for message in [*batch.failures, *doubts.values()]:
+        warnings.warn(message, stacklevel=2)
+    return patterns
 
 
-def read_files(files: Iterable[File]) -> Batch:
+def read_pattern_files(
+    path: str | PathLike[str], reading: PatternReading | None = None, **fields: Any
+) -> list[PatternFile]:
+    """As `read_patterns`, but each file with its filled `.reading`, also if it gave no pattern."""
+    batch = _read_path(Path(path), reading, fields)
+    if batch.unopened and not batch.files:
+        raise MatsimError(" ".join(batch.unopened[:5]))
+    return list(batch.files)
+
+
+def _read_path(root: Path, reading: PatternReading | None, fields: dict[str, Any]) -> Batch:
+    stated = replace(reading or PatternReading(), **fields)
+    if not root.is_dir():
+        return read_files([(root.name, read_file(root))], stated)
+    inside = (file for file in root.rglob("*") if file.is_file())
+    return read_files(((f.relative_to(root).as_posix(), read_file(f)) for f in inside), stated)
+
+
+def read_files(files: Iterable[File], reading: PatternReading | None = None) -> Batch:
     """Patterns are named after their files."""
-    return next(batch for _, batch in reading_steps(files) if batch)
+    return next(batch for _, batch in reading_steps(files, reading) if batch)
 
 
-def reading_steps(files: Iterable[File]) -> Generator[tuple[float, Batch | None], None, None]:
+def reading_steps(
+    files: Iterable[File], reading: PatternReading | None = None
+) -> Generator[tuple[float, Batch | None], None, None]:
     """The share that has been read, and at last the batch."""
-    patterns: list[Pattern] = []
-    cifs, failures, names, points = [], list[str](), set[str](), 0
-    unpacked = sorted(_unpacked(files, failures), key=lambda file: natural_key(file[0]))
-    stems = Counter(PurePosixPath(name).stem for name, _ in unpacked)
+    read, cifs, unopened, names, points = [], [], list[str](), set[str](), 0
+    unpacked = sorted(_unpacked(files, unopened), key=lambda file: natural_key(file[0]))
+    folders = _folders([name for name, _ in unpacked])
     for done, (name, content) in enumerate(unpacked):
         yield done / len(unpacked), None
-        path = PurePosixPath(name)
-        if path.suffix.lower() == ".cif":
+        if name.lower().endswith(".cif"):
             powder = is_powder_cif(content)
             if not powder or b"_atom_site_fract_x" in content:  # a refinement's CIF holds both
                 cifs.append((name, content))
             if not powder:
                 continue
-        for pattern in _patterns(content, path, failures):
-            # Where each sample has a folder with a "scan.xy", the folder is its name.
-            folder = f"{path.parent.name}/" if stems[path.stem] > 1 and path.parent.name else ""
-            names.add(unique := unique_name(folder + pattern.name, names))
-            patterns.append(replace(pattern, name=unique))
-            points += len(pattern.two_theta)
+        file = read_pattern_file(name, content, reading, folders[done])
+        read.append(with_unique_names(file, names))
+        points += sum(len(pattern.two_theta) for pattern in file.patterns)
         check_set_size(len(names), points)
-    yield 1.0, Batch(tuple(patterns), tuple(cifs), tuple(failures))
+    yield 1.0, Batch(tuple(read), tuple(cifs), tuple(unopened))
+
+
+def _folders(names: Sequence[str]) -> list[str]:
+    """Where each sample has a folder with a "scan.xy", the folder is its name."""
+    paths = [PurePosixPath(name) for name in names]
+    stems = Counter(path.stem for path in paths)
+    return [f"{p.parent.name}/" if stems[p.stem] > 1 and p.parent.name else "" for p in paths]
+
+
+def with_unique_names(file: PatternFile, taken: set[str]) -> PatternFile:
+    """Its patterns' names are added to `taken`."""
+    patterns = []
+    for pattern in file.patterns:
+        taken.add(name := unique_name(pattern.name, taken))
+        patterns.append(replace(pattern, name=name))
+    return replace(file, patterns=tuple(patterns))
 
 
 def check_set_size(patterns: int, points: int) -> None:
@@ -89,7 +130,7 @@ def check_set_size(patterns: int, points: int) -> None:
         )
 
 
-def _unpacked(files: Iterable[File], failures: list[str]) -> Iterator[File]:
+def _unpacked(files: Iterable[File], unopened: list[str]) -> Iterator[File]:
     for name, content in files:
         inside = [(name, content)]
         try:
@@ -97,38 +138,10 @@ def _unpacked(files: Iterable[File], failures: list[str]) -> Iterator[File]:
             if name.lower().endswith(".zip"):
                 inside = list(unzip(content, name))
         except MatsimError as error:
-            failures.append(str(error))
+            unopened.append(str(error))
             continue
-        for own_name, own_content in inside:
-            path = PurePosixPath(own_name)
+        for file in inside:
+            path = PurePosixPath(file[0])
             hidden = any(part.startswith((".", "__MACOSX")) for part in path.parts)
             if not hidden and path.suffix.lower() not in _COMPANIONS:
-                yield own_name, own_content
-
-
-def _patterns(content: bytes, path: PurePosixPath, failures: list[str]) -> Iterator[Pattern]:
-    ending, file = path.suffix.lower(), str(path)
-    own_format = ending not in WORKBOOK_ENDINGS and (
-        ending == ".cif" or is_instrument_file(content, file)
-    )
-    try:
-        check_file_size(len(content), file)  # it may have come out of a zip
-        scans = (
-            read_instrument_patterns(content, file, failures)
-            if own_format
-            else read_text_patterns(content, file)
-        )
-    except MatsimError as error:
-        failures.append(str(error))
-        return
-    # In "x0.25" the last digits are no file ending.
-    stem = path.name if ending[1:].isdigit() else path.stem
-    labels = [scan.name for scan in scans]
-    for number, scan in enumerate(scans, start=1):
-        name = stem
-        if len(scans) > 1:
-            name = scan.name if scan.name and labels.count(scan.name) == 1 else f"{stem} {number}"
-        try:
-            yield replace(checked(replace(scan, name=file if len(scans) == 1 else name)), name=name)
-        except MatsimError as error:
-            failures.append(str(error) if len(scans) == 1 else f"In {quoted(file)}, {error}")
+                yield file

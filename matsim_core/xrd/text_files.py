@@ -1,172 +1,286 @@
-"""Patterns in text files and workbooks: two columns, or many patterns by row or by column."""
+"""Scans in text files and workbooks: in columns, in rows, or after a start, a step and an end."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from dataclasses import replace
 
 import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MIN_POINTS
-from matsim_core.tables.blocks import Block, numeric_blocks
-from matsim_core.xrd.pattern import ANODES, Pattern, bragg_angle
+from matsim_core.common.words import listed, shortened
+from matsim_core.tables import blocks
+from matsim_core.tables.blocks import Block
+from matsim_core.tables.grid import decode, is_workbook, read_grid
+from matsim_core.xrd.axes import ENDING, OTHER, Clue, clue_in, header_clues
+from matsim_core.xrd.columns import Columns, choose_columns, running
+from matsim_core.xrd.headers import column_names
+from matsim_core.xrd.pattern_reading import PatternReading
+from matsim_core.xrd.radiation import Radiation, stated_radiation, stated_temperature
+from matsim_core.xrd.scans import Findings, Scan
 
-# Whole headers, less any unit, of columns that go with a pattern without being one.
-_NOT_A_PATTERN = re.compile(
-    r"(?i)\W*(?:(?:[yi]|int\w*|counts?)[_ ]?)?(?:err(?:or)?s?|sig(?:ma)?|esds?|σ|std(?:[_. ]?dev)?"
-    r"|uncertainty|weights?|calc(?:ulated)?|bkg|backg(?:round)?|diff(?:erence)?|resid(?:ual)?"
-    r"|time(?:perstep)?|atten\w*|temp(?:erature)?|d[-_ ]?(?:spacing|value)|d|q|e|s|w|dy|di)"
-    r"(?:[_ ][yi])?\s*(?:[(\[/].*)?"
-)
-_ANGLE = r"(?i)theta|θ|2th|tth|angle"
-# A lone letter names the axis only at the start of a header, or before a unit.
-_Q = r"(?im)^\W*q(?:[ \t,;_]|$)|(?<![a-z])q\s*[(\[/_]\s*(?:1\s*/\s*)?(?:å|a|nm)"
-_D = r"(?im)d[-_ ]?(?:spacing|value)|(?<![a-z/])d\s*[(\[/_]\s*(?:å|a|nm)|^\W*d(?:[ \t,;]|$)"
-_WAVELENGTH = re.compile(
-    r"(?:wave[ _]?length|lambda|λ|(?:k[-_ ]?)?(?:alpha|α)[ _]?1|_wl1)[^\d\n]{0,30}?"
-    r"(?:1(?![.,]\d{2})[^\d\n]{1,20}?)?(\d+[.,]\d+(?:e[-+]?\d+)?) *(nm)?",
-    re.I,
-)
-_OTHER_LINE = re.compile(r"(?i)ratio|(?:alpha|α|ka|length|wl|lambda)[ _]?[23](?![.,]\d{2})|beta|β")
-_DECLARED = re.compile(r"(?i)(?:no\.? of|number of) (?:data )?points\W+(\d+)")
+SHOWN_LINES = 60
+_SMOOTH = 2
+_DECLARED = re.compile(r"(?i)(?:no\.? of|number of) (?:data )?points\W+(\d{1,9})")
+_AXIS_BY_ENDING = {"qye": "q", "iq": "q", "sq": "q", "fq": "q", "gr": OTHER}
 
 
-def read_text_patterns(content: bytes, name: str) -> list[Pattern]:
-    blocks = numeric_blocks(content, name)
-    scans = [block for block in blocks if block.values.size >= 2 * MIN_POINTS] or blocks[-1:]
-    patterns, wavelength = [], None
-    for block in blocks:
-        wavelength = stated_wavelength(block.above) or wavelength
-        if any(block is scan for scan in scans):
-            for label, axis, x, y in _series(block, name):
-                if (declared := _DECLARED.search(block.above)) and int(declared[1]) > len(x):
-                    _check_count(int(declared[1]), len(x), name)
-                angles, own = _angles(x, "q" if name.lower().endswith(".qye") else axis, wavelength)
-                patterns.append(Pattern(label, angles, y, own, stated_temperature(block.above)))
-    if not patterns:
+def text_scans(content: bytes, reading: PatternReading, found: Findings) -> list[Scan]:
+    scans: list[Scan] = []
+    for sheet, lines in _sheets(content, reading, found):
+        found.lines = found.lines or [line[:200] for line in lines[:SHOWN_LINES]]
+        separator = "\t" if sheet else reading.separator or blocks.detect_separator(lines)
+        decimal = reading.decimal or blocks.detect_decimal(lines, separator)
+        found.detect(separator=None if sheet else separator, decimal=decimal)
+        numeric = blocks.numeric_blocks(lines, separator, decimal, found.name)
+        place = f" of the sheet {quoted(sheet)}" if sheet else ""
+        numeric = _without_lists(numeric, place, found)
+        _list_lines(lines, numeric, place, reading, found)
+        # Settings hold until a later block states its own.
+        radiation, clues = Radiation(), list[Clue]()
+        for block in numeric:
+            header = "\n".join(block.above)
+            stated = stated_radiation(header)
+            radiation = stated if stated.wavelengths or not radiation.wavelengths else radiation
+            clues = header_clues(block.above) or clues
+            shared = Scan(np.empty(0), np.empty(0), radiation, (*clues, *_ending_clues(found.name)))
+            shared = replace(
+                shared, temperature=stated_temperature(header), part=found.parts, sheet=sheet
+            )
+            try:
+                scans += _block_scans(block, shared, separator, reading, found)
+                found.parts += 1
+            except MatsimError as error:
+                if len(numeric) == 1 and len(found.sheets) < 2:
+                    raise
+                found.left_out[_lines(block.lines, place)] = str(error)
+    if not any(len(scan.x) > 1 for scan in scans):
         raise MatsimError(
-            f"{quoted(name)} is not a pattern, or has only one point. A pattern has a column of "
-            "angles and then one of intensities, or comes in an instrument's own format."
+            f"{quoted(found.name)} is not a pattern, or has only one point. A pattern has a column "
+            "of angles and one of intensities, or comes in an instrument's own format."
         )
-    return patterns
+    return scans
 
 
-def stated_wavelength(text: str) -> float | None:
-    """The first wavelength that a header gives, in Å; not that of Kα2 or Kβ, nor their ratio."""
-    for found in _WAVELENGTH.finditer(text):
-        key = re.split(r"\n|\d[.,]\d+", text[max(found.start() - 30, 0) : found.start(1)])[-1]
-        value = float(found[1].replace(",", "."))
-        value *= 1e10 if value < 1e-8 else 10 if found[2] else 1
-        if not _OTHER_LINE.search(key) and 0.05 < value < 15:
-            return value
+def _sheets(
+    content: bytes, reading: PatternReading, found: Findings
+) -> Iterator[tuple[str | None, list[str]]]:
+    """The lines of each sheet, with tabs between its cells. Text is one sheet without a name."""
+    if not is_workbook(content):
+        text, encoding = decode(content, reading.encoding)
+        found.detect(encoding=encoding)
+        if text is None:
+            raise MatsimError(
+                f"{quoted(found.name)} is in a binary format that MatSim does not support. Export "
+                "the pattern from the instrument's software as .xy or .csv."
+            )
+        yield None, _plain(text).splitlines()
+        return
+    first = read_grid(content, found.name, reading.sheet)
+    found.sheets = tuple(first.sheets)
+    for sheet in first.sheets:
+        if reading.sheet is not None and sheet != first.sheet:
+            found.left_out[f"Sheet {quoted(sheet)}"] = "not chosen"
+            continue
+        found.detect(sheet=sheet)
+        grid = first if sheet == first.sheet else read_grid(content, found.name, sheet)
+        yield sheet, [_plain("\t".join(row)).replace("\n", " ") for row in grid.rows]
+
+
+def _plain(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+
+
+def _ending_clues(name: str) -> list[Clue]:
+    ending = name.lower().rpartition(".")[2]
+    axis = _AXIS_BY_ENDING.get(ending)
+    return [Clue(ENDING, "r" if axis == OTHER else f".{ending}", axis)] if axis else []
+
+
+def _without_lists(numeric: list[Block], place: str, found: Findings) -> list[Block]:
+    """A short block in uneven steps beside a scan is a list, such as one of peaks."""
+    longest = max((block.values.size for block in numeric), default=0)
+    kept = []
+    for block in numeric:
+        first = block.values[:, np.isfinite(block.values).any(axis=0)][:, :1]
+        steps = np.diff(first[np.isfinite(first)])
+        even = len(steps) > 0 and steps.all() and np.ptp(steps) < 0.5 * abs(steps.mean())
+        is_counter = even and steps[0] == 1 and len(block.lines) < 0.1 * longest
+        if block.values.size < 0.5 * longest and (is_counter or not even):
+            found.left_out[_lines(block.lines, place)] = "a list of numbers, not a scan"
+        else:
+            kept.append(block)
+    return kept
+
+
+def _list_lines(
+    lines: list[str], numeric: list[Block], place: str, reading: PatternReading, found: Findings
+) -> None:
+    """Every line that holds no point gets its reason."""
+    is_text = np.ones(len(lines), bool)
+    for block in numeric:
+        is_text[block.lines] = False
+    damaged = [k for block in numeric for k in block.damaged]
+    is_text[damaged] = False
+    text = np.array([k for k in np.flatnonzero(is_text) if lines[k].strip(' \t,;|"')], int)
+    header = text < (numeric[0].lines[0] if numeric else 0)
+    for part, reason in ((text[header], "the header"), (text[~header], "no points of a scan")):
+        if len(part):
+            found.left_out.setdefault(_lines(part, place), reason)
+    if damaged:
+        found.left_out[_lines(np.array(damaged), place)] = "text or a wrong number of cells"
+        fault = f"The line {quoted(lines[damaged[0]])} has text or a wrong number of cells"
+        more = f", and {len(damaged) - 1:,} more" if damaged[1:] else ""
+        found.damage(f"{fault} (line {damaged[0] + 1}{place}{more}).", reading.skip_damage)
+
+
+def _lines(positions: np.ndarray, place: str) -> str:
+    runs = np.split(positions + 1, np.flatnonzero(np.diff(positions) > 1) + 1)
+    spans = [f"{run[0]}–{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs]
+    return f"Line{'s' if len(positions) > 1 else ''} {listed(shortened(spans, 12))}{place}"
+
+
+def _block_scans(
+    block: Block, shared: Scan, separator: str, reading: PatternReading, found: Findings
+) -> list[Scan]:
+    steps = _start_step_end(block, separator)
+    layout = reading.layout or _layout(block, steps is not None)
+    found.detect(layout=layout)
+    if layout == "steps":
+        if steps is None:
+            raise MatsimError(f"{quoted(found.name)} has no line with a start, a step and an end.")
+        return [_stepped_scan(block, shared, *steps, reading, found)]
+    columns, units = _columns(block, separator, layout)
+    found.columns = found.columns or dict(enumerate(columns.names))
+    pairs = choose_columns(columns, reading, found)
+    if layout == "columns":
+        _check_complete(block, separator, reading, found)
+    scans = []
+    for axis, k in pairs:
+        clue = clue_in(f"{columns.names[axis]} {units[axis]}".strip())
+        clues = (clue, *shared.clues) if clue else shared.clues
+        x, y = columns.values[:, axis], columns.values[:, k]
+        filled = np.isfinite(x) & np.isfinite(y)
+        if empty := int((np.isfinite(x) & ~filled).sum()):
+            found.left_out[f"{empty:,} of the cells in {columns.mention(k)}"] = "no value"
+        rows = _appended(np.flatnonzero(filled), x)
+        labels = _scan_labels(columns, rows, found) if len(pairs) == 1 else None
+        for number, part in enumerate(rows):
+            label = labels[number] if labels else columns.names[k] if len(pairs) > 1 else ""
+            scans.append(replace(shared, x=x[part], y=y[part], clues=clues, label=label))
+    return scans
+
+
+def _layout(block: Block, has_steps: bool) -> str:
+    """Whichever of the first row and the first columns is more like an axis."""
+    down = max(map(_likeness, block.values.T[:3]), default=0)
+    if has_steps and down < _SMOOTH:
+        return "steps"
+    return "rows" if _likeness(block.values[0]) > down else "columns"
+
+
+def _likeness(values: np.ndarray) -> float:
+    """0 unless the values run one way. Smooth angles, then decimals, then length count for more."""
+    values = values[np.isfinite(values)][1:]  # the first may be a corner
+    if len(values) < MIN_POINTS - 1 or not running(values[:, None])[0]:
+        return 0
+    steps = np.abs(np.diff(values))
+    smooth = np.median(np.abs(np.diff(steps))) < 0.2 * np.median(steps)
+    angles = _SMOOTH if smooth and values.max() <= 180 else 0
+    return angles + (1 if (values % 1).any() else 0) + 1 - 1 / len(values)
+
+
+def _columns(block: Block, separator: str, layout: str) -> tuple[Columns, list[str]]:
+    """The block with a pattern in each column, and the columns' units."""
+    values, texts = block.values, block.texts
+    if layout == "rows":
+        labels = texts.get(0, [""] * len(values))
+        values = values[:, [k for k in range(values.shape[1]) if k not in texts]].T
+        texts, names, units = {}, labels, [""] * len(labels)
+    else:
+        names, units = column_names(block.above, separator, values.shape[1])
+    if 0 not in texts and (block.corner or not any(names)) and _starts_with_names(values):
+        names = [block.corner, *(f"{number:g}" for number in values[0, 1:])]
+        values, texts = values[1:], {k: cells[1:] for k, cells in texts.items()}
+    return Columns(values, names, texts, "Row" if layout == "rows" else "Column"), units
+
+
+def _starts_with_names(values: np.ndarray) -> bool:
+    """Beside a corner that is empty or out of step, numbers such as temperatures are names."""
+    if len(values) < 4 or not values.size or not np.isfinite(values[0, 1:]).all():
+        return False
+    first, second, third = values[:3, 0].tolist()
+    in_step = third != second and 0 <= (second - first) / (third - second) < 5
+    return not in_step and (np.isnan(first) or values.shape[1] > 2) and running(values[1:, :1])[0]
+
+
+def _appended(rows: np.ndarray, x: np.ndarray) -> list[np.ndarray]:
+    """Scans that are written one after the other start again at a lower angle."""
+    steps = np.diff(x[rows])
+    back = steps < 0 if (steps > 0).sum() > (steps < 0).sum() else steps > 0
+    parts = np.split(rows, np.flatnonzero(back) + 1) if back.any() else [rows]
+    return parts if min(map(len, parts)) >= MIN_POINTS else [rows]
+
+
+def _scan_labels(columns: Columns, scans: list[np.ndarray], found: Findings) -> list[str] | None:
+    """From a column that changes only from one appended scan to the next."""
+    for k in range(len(columns.names) if len(scans) > 1 else 0):
+        cells = np.array(columns.texts[k]) if k in columns.texts else columns.values[:, k]
+        labels = [cells[rows[0]] for rows in scans]
+        constant = all((cells[rows] == cells[rows[0]]).all() for rows in scans)
+        if constant and len(set(labels)) == len(scans):
+            found.left_out[columns.title(k)] = "it names the patterns"
+            return [str(label) if k in columns.texts else f"{label:g}" for label in labels]
     return None
 
 
-def stated_temperature(text: str) -> float | None:
-    found = re.search(r"(?i)\btemp\w*\.? *[(\[]K[)\]] *[=:] *(\d+\.?\d*)", text)
-    return float(found[1]) if found else None
+def _check_complete(block: Block, separator: str, reading: PatternReading, found: Findings) -> None:
+    counts = [float(count) for count in _DECLARED.findall("\n".join(block.above))[-1:]]
+    if block.above and not re.search(r"[^\d\s,;|]", block.above[-1]):
+        last = blocks.numbers_in(block.above[-1], separator)
+        counts += last if len(last) == 1 else []
+    if counts and counts[-1] > len(block.lines) + len(block.damaged):
+        found.damage(_fewer(counts[-1], len(block.lines)), reading.skip_damage)
+    elif block.cut_short and block.values.shape[1] <= 3:
+        found.damage("It ends in the middle of a line.", reading.skip_damage)
 
 
-def _monotonic(values: np.ndarray) -> bool:
-    steps = np.diff(values[np.isfinite(values)])
-    return len(steps) >= MIN_POINTS - 1 and max((steps > 0).mean(), (steps < 0).mean()) > 0.95
+def _fewer(declared: float, held: int) -> str:
+    return f"It announces {declared:,.0f} points but holds {held:,}, so it is cut short or damaged."
 
 
-def _direction(x: np.ndarray) -> float:
-    steps = np.diff(x[np.isfinite(x)])
-    return float(np.sign(np.median(steps))) if len(steps) else 0.0
+def _start_step_end(block: Block, separator: str) -> tuple[float, float, int] | None:
+    """The start, the step and the number of points, from one of the last lines above."""
+    for line in reversed(block.above[-3:]):
+        numbers = blocks.numbers_in(line, separator)
+        if len(numbers) < 3:
+            numbers = blocks.numbers_in(line, " ")
+        if len(numbers) >= 3 and max(map(abs, numbers[:3])) <= 180:
+            start, (step, end) = numbers[0], sorted(numbers[1:3])
+            if step > 1e-6 and (end - start) / step >= MIN_POINTS - 1:
+                return start, step, round((end - start) / step) + 1
+    return None
 
 
-def _series(block: Block, name: str) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
-    """Each pattern's label, the words that describe its axis, its axis and its intensities."""
-    values, header = block.values, block.header
-    if not header and not block.labels and np.isnan(values[0, 0]) and _monotonic(values[:, 0]):
-        header, values = ["", *(f"{number:g}" for number in values[0, 1:])], values[1:]
-    nearby = "\n".join(block.above.splitlines()[-2:])
-    if (
-        not (block.counts or header[:1] == [""])
-        and values.shape[1] > 3
-        and (by_row := _by_row(block))
-    ):
-        labels, x, rows = by_row
-        axis = block.labels[0] if block.labels else nearby
-        return iter([(label, axis, x, row) for label, row in zip(labels, rows, strict=True)])
-    if block.counts and len(block.counts[-1]) >= 3:  # start, step and end; then intensities only
-        start, step, end = block.counts[-1][:3]
-        y = values[np.isfinite(values)]
-        steps = (end - start) / step if step else 0
-        _check_count(round(steps) + 1 if np.isfinite(steps) else 0, len(y), name)
-        return iter([("", "", start + step * np.arange(len(y)), y)])
-    if block.counts and len(block.counts[-1]) == 1 and block.counts[-1][0] > len(values):
-        _check_count(int(block.counts[-1][0]), len(values), name)
-    if values.shape[1] < 2:
-        raise MatsimError(f"{quoted(name)} has one column. A pattern needs angles and intensities.")
-    if block.cut_short and values.shape[1] <= 3:
-        raise MatsimError(f"{quoted(name)} ends in the middle of a line. Copy the file again.")
-    if not header and (values.shape[1] == 3 or PurePosixPath(name).suffix.lower() == ".xye"):
-        values = values[:, :2]  # by convention the third column is the error
-    return _by_column(values, header or [""] * values.shape[1], nearby)
-
-
-def _check_count(declared: int, found: int, name: str) -> None:
-    if declared != found:
-        raise MatsimError(
-            f"{quoted(name)} announces {declared:,} points but holds {found:,}, so it is cut short "
-            "or damaged. Copy the file again."
-        )
-
-
-def _by_row(block: Block) -> tuple[list[str], np.ndarray, np.ndarray] | None:
-    values, labels = block.values, block.labels
-    # Under an empty corner, the first column holds the samples' numbers.
-    if np.isnan(values[0, 0]) and not labels:
-        labels, values = [f"{number:g}" for number in values[:, 0]], values[:, 1:]
-    steps = np.abs(np.diff(values[0]))
-    if not _monotonic(values[0]) or (_monotonic(values[:, 0]) and steps.max() > 2 * steps.min()):
-        return None
-    return labels[1:] or [""] * (len(values) - 1), values[0], values[1:]
-
-
-def _by_column(
-    values: np.ndarray, header: list[str], nearby: str
-) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
-    named = [k for k, name in enumerate(header) if re.search(_ANGLE, name)]
-    counts_points = (np.diff(values[:, 0]) == 1).all() and values.shape[1] > 2
-    # A column that only counts the points is no axis, nor a pattern.
-    first = int(counts_points and _monotonic(values[:, 1]))
-    if len(named) == 1 and named[0] > first:  # the angles go before the intensities
-        order = [*named, *(k for k in range(first, len(header)) if k not in named)]
-        values, header, first = values[:, order], [header[k] for k in order], 0
-    lettered = sum(len(name) == 1 for name in header) > 3  # samples A, B, C, D, E
-    x, axis = values[:, first], header[first] or nearby
-    for column, label in zip(values.T[first + 1 :], header[first + 1 :], strict=True):
-        steps = np.diff(column[np.isfinite(column)])
-        extra = _NOT_A_PATTERN.fullmatch(label) and 2 < values.shape[1] <= 8 and not lettered
-        if extra and label != header[first]:
-            continue
-        if _monotonic(column) and np.ptp(steps) < 0.5 * abs(steps.mean()):
-            x, axis = column, label or nearby  # pairs of columns, each with its own angles
-        else:
-            # Scans written one after the other start again at a lower angle.
-            back = np.diff(x) * _direction(x) < 0
-            cuts = np.flatnonzero(back & (back.sum() * 2 * MIN_POINTS < len(x))) + 1
-            for part in zip(np.split(x, cuts), np.split(column, cuts), strict=True):
-                yield label if values.shape[1] > 2 else "", axis, *part
-
-
-def _angles(x: np.ndarray, axis: str, wavelength: float | None) -> tuple[np.ndarray, float | None]:
-    """2θ and its wavelength. q and d fix the spacings, so any wavelength can stand for them."""
-    if re.search(r"(?i)(?:theta|θ|th)\W*_?rad", axis):
-        return np.degrees(x), wavelength
-    if re.match(r"\W*1 ?/ ?d\b", axis):
-        x, axis = 2 * np.pi * x, "q " + axis
-    is_q, is_d = re.search(_Q, axis), re.search(_D, axis)
-    if re.search(_ANGLE, axis) or not (is_q or is_d):
-        return x, wavelength
-    unit = 10 if "nm" in axis else 1
-    positive = np.where(x > 0, x, np.nan)
-    d = unit * (2 * np.pi / positive if is_q else positive)
-    shortest = float(np.nanmin(d, initial=np.inf))
-    usable = (w for w in (wavelength, ANODES["Cu"][0], ANODES["Mo"][0]) if w and w < 1.9 * shortest)
-    wavelength = next(usable, shortest)
-    return bragg_angle(d, wavelength), wavelength
+def _stepped_scan(
+    block: Block,
+    shared: Scan,
+    start: float,
+    step: float,
+    points: int,
+    reading: PatternReading,
+    found: Findings,
+) -> Scan:
+    cells = np.delete(block.values, list(block.texts), axis=1)
+    y = cells.ravel()[: np.flatnonzero(np.isfinite(cells)).max(initial=-1) + 1]
+    line = -(-points // max(cells.shape[1], 1)) * cells.shape[1]  # with the last line filled up
+    if len(y) in (2 * points, line + points):
+        found.left_out[f"The last {points:,} numbers"] = "the errors of the intensities"
+    elif len(y) < points:
+        found.damage(_fewer(points, len(y)), reading.skip_damage)
+    elif len(y) > line or np.nansum(y[points:]):
+        text = f"It announces {points:,} points but holds {len(y):,} numbers."
+        found.damage(text, reading.skip_damage)
+    x, y = start + step * np.arange(min(points, len(y))), y[:points]
+    return replace(shared, x=x[np.isfinite(y)], y=y[np.isfinite(y)])

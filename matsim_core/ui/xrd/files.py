@@ -14,7 +14,7 @@ from matsim_core.ui import jobs
 from matsim_core.ui.loading import attempt, pick_example, show_failure
 from matsim_core.ui.text import literal
 from matsim_core.ui.widgets import csv_button
-from matsim_core.ui.xrd import library
+from matsim_core.ui.xrd import file_gallery, file_questions, library, rereading
 from matsim_core.xrd.reading import File, reading_steps
 from matsim_core.xrd.samples import columns_from_names, join_sample_file
 
@@ -44,6 +44,7 @@ def _read(key: str, files: list[File]) -> None:
     if status.final or status.error:
         try:
             failures = library.add_batch(status.value) if status.value else [status.error]
+            rereading.offer_earlier_answers(len(status.value.files) if status.value else 0)
         except MatsimError as error:
             failures = [str(error)]
         st.session_state["unread files"] = failures
@@ -79,6 +80,11 @@ def sources() -> None:
                 for failure in failures[:100]:
                     st.warning(literal(failure), icon=":material/warning:")
                 st.button("Dismiss", on_click=st.session_state.pop, args=("unread files",))
+        rereading.follow()
+    with st.container():
+        file_questions.view()
+    with st.container():
+        file_gallery.view()
 
 
 def sample_table() -> None:

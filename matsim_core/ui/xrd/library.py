@@ -1,6 +1,6 @@
 """The visitor's patterns, their sample table and their structures."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from uuid import uuid4
@@ -17,6 +17,7 @@ from matsim_core.ui import jobs, selection
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
 from matsim_core.xrd.pattern import Pattern
+from matsim_core.xrd.pattern_file import PatternFile
 from matsim_core.xrd.reading import Batch
 from matsim_core.xrd.structure import read_cif
 
@@ -71,19 +72,44 @@ def add(patterns: Sequence[Pattern], columns: pd.DataFrame | None = None) -> Non
 
 
 def add_batch(batch: Batch) -> list[str]:
-    """Add what could be read, in place of an example, and return why the rest could not."""
-    failures, structures = list(batch.failures), []
+    """Add the files, in place of an example, and return why a zip or a CIF could not be read."""
+    failures, structures = list(batch.unopened), []
     for name, content in batch.cifs:
         try:
             structures.append(read_cif(content, name))
         except MatsimError as error:
             failures.append(str(error))
-    if batch.patterns:
-        if current().example:
-            clear()
-        add(batch.patterns)
+    _hold(_for_patterns(batch.files).plus_files(batch.files))
     change(structures=(*structures, *(s for s in current().structures if s not in structures)))
     return failures
+
+
+def read_again(read: Mapping[int, PatternFile]) -> None:
+    _hold(_for_patterns(read.values()).read_again(read))
+
+
+def remove_files(numbers: Collection[int]) -> None:
+    _hold(current().without_files(numbers))
+
+
+def change_files(numbers: Collection[int], **changes: Any) -> None:
+    files = current().files
+    change(files=tuple(replace(f, **changes) if f.number in numbers else f for f in files))
+
+
+def _for_patterns(read: Iterable[PatternFile]) -> Library:
+    """An example stays until one of the user's files gives a pattern."""
+    if current().example and any(file.patterns for file in read):
+        files = current().files
+        clear()
+        change(files=files)
+    return current()
+
+
+def _hold(library: Library) -> None:
+    if library.key != current().key:  # ids are positions
+        selection.select()
+    st.session_state["library"] = library
 
 
 def set_columns(columns: pd.DataFrame) -> None:

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from matsim_core.common.words import counted
-from matsim_core.project.library import USE, WAVELENGTH
+from matsim_core.project.library import WAVELENGTH
 from matsim_core.ui.xrd.library import control, current, preset
-from matsim_core.xrd.pattern import ANODES
+from matsim_core.xrd.pattern import ANODES, alpha1_of
+from matsim_core.xrd.radiation import radiation_name
 
 _TUBES = {f"{anode} Kα ({first:.4f} Å)": first for anode, (first, _) in ANODES.items()}
 _OTHER, _UNKNOWN = "Another wavelength", "Unknown, but one for all"
@@ -13,11 +14,11 @@ _OTHER, _UNKNOWN = "Another wavelength", "Unknown, but one for all"
 
 def ask_wavelength() -> tuple[bool, float | None]:
     """Whether the page can go on, and the wavelength of the patterns whose files give none."""
-    samples = current().samples
-    missing = samples.loc[samples[USE].astype(bool), WAVELENGTH].isna()
+    missing = current().lacks_wavelength
+    _explain_wavelengths()
     if not missing.any():
         return True, None
-    options = [*_TUBES, _OTHER, *[_UNKNOWN] * bool(missing.all())]
+    options = [*_TUBES, _OTHER, *([_UNKNOWN] if missing.all() else [])]
     start = preset("wavelength")
     with st.container(horizontal=True, vertical_alignment="bottom", border=start not in options):
         answer = st.selectbox(
@@ -29,7 +30,7 @@ def ask_wavelength() -> tuple[bool, float | None]:
             **control("wavelength"),
         )
         if answer == _OTHER:
-            own = st.number_input(
+            typed = st.number_input(
                 "Wavelength (Å)",
                 0.05,
                 15.0,
@@ -38,5 +39,28 @@ def ask_wavelength() -> tuple[bool, float | None]:
                 width=180,
                 **control("own wavelength"),
             )
-            return own is not None, own
+            if typed and (words := _doublet_note(typed)):
+                st.caption(words)
+            return typed is not None, typed
     return answer is not None, _TUBES.get(str(answer))
+
+
+def _doublet_note(typed: float) -> str:
+    alpha1 = alpha1_of(typed)
+    if alpha1 in (None, typed):
+        return ""
+    return f"{typed:g} Å stands for {radiation_name(alpha1, True)}."
+
+
+def _explain_wavelengths() -> None:
+    """Where the wavelength in use is not the one in the sample table."""
+    patterns, typed = current().patterns, current().samples[WAVELENGTH]
+    tubes = typed[[pattern.doublet is not False for pattern in patterns]].dropna().unique()
+    notes = list(filter(None, map(_doublet_note, tubes[:20])))
+    if count := sum(pattern.nominal_wavelength for pattern in patterns):
+        notes.append(
+            f"The spacings of {counted(count, 'pattern')} are in the files, so no wavelength is "
+            "needed for them. The one in a figure's title only serves to draw them over 2θ."
+        )
+    if notes:
+        st.caption(" ".join(notes))

@@ -1,0 +1,243 @@
+"""Which columns of a block are axes, which are patterns, and why the others are neither."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MIN_POINTS
+from matsim_core.common.words import listed, shortened
+from matsim_core.tables.reading import Question
+from matsim_core.xrd import lookalikes
+from matsim_core.xrd.axes import ANY, OTHER, UNSURE, clue_in
+from matsim_core.xrd.pattern_reading import PatternReading
+from matsim_core.xrd.scans import Findings
+
+_INTENSITY = r"[yi]|int(?:ens\w*)?|counts?|cps|cts|signal|[yi]?_?(?:obs|meas|exp)\w*|[yi]o|raw"
+_ROLES = {
+    "errors": r"err(?:or)?s?|sig(?:ma)?|esds?|σ|sd|su|std(?:[_. ]?dev)?|uncertaint\w+|d[yi]",
+    "weights": r"weights?|wt",
+    "a difference": r"diff(?:erence)?|delta|resid(?:uals?)?|[yi]?_?o\w* ?- ?[yi]?_?c\w*",
+    "a calculated curve": r"cal(?:c|culated)?|fit(?:ted)?|model|smooth(?:ed)?|(?<=[yi])c",
+    "a background": r"bc?kg\w*|bg|backg\w*|baseline",
+    "a setting": r"time\w*|atten\w*|temp(?:erature)?|monitor|hkl|index|date",
+}
+_UNIT = r"\s*(?:[(\[/].*)?"
+
+
+@dataclass(frozen=True)
+class Columns:
+    values: np.ndarray
+    names: list[str]  # empty where a column has none
+    texts: dict[int, list[str]]
+    noun: str = "Column"  # or "Row", in a table that was turned
+
+    def title(self, k: int) -> str:
+        return f"{self.noun} {k + 1}" + (f" {quoted(self.names[k], 30)}" if self.names[k] else "")
+
+    def mention(self, k: int) -> str:
+        """The title, within a sentence."""
+        return self.title(k).replace(self.noun, self.noun.lower(), 1)
+
+
+def running(values: np.ndarray) -> np.ndarray:
+    """Which columns run one way, as an axis does. They may jump back for another scan."""
+    steps = np.diff(values, axis=0)
+    steps *= np.where((steps > 0).sum(axis=0) < (steps < 0).sum(axis=0), -1, 1)
+    onward, back = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
+    usual = np.sum(steps, axis=0, where=steps > 0) / np.maximum(onward, 1)
+    least_back = -np.max(steps, axis=0, where=steps < 0, initial=-np.inf)
+    moving = (onward > 2) & (onward >= (steps == 0).sum(axis=0))
+    return moving & (onward >= (MIN_POINTS - 1) * back) & (least_back > 3 * usual)
+
+
+def is_intensity(name: str) -> bool:
+    return bool(re.fullmatch(rf"(?i)\W*(?:{_INTENSITY}){_UNIT}", name))
+
+
+def role_named(name: str) -> str | None:
+    """The role that a whole header states, such as `Ycalc` or `sigma (counts)`."""
+    before, after = r"\W*(?:(?:[yi]|int(?:ensity)?|counts?)[_ .]?)?", rf"(?:[_ ]?[yi])?\.?{_UNIT}"
+    roles = (
+        role for role, words in _ROLES.items() if _matches(f"{before}(?:{words}){after}", name)
+    )
+    return next(roles, None) if name else None
+
+
+def _matches(pattern: str, name: str) -> bool:
+    return bool(re.fullmatch(pattern, name, re.I))
+
+
+def _hints_at_role(name: str) -> bool:
+    """`A_err` and `e` may be errors, but `Si std` and `E` may be samples."""
+    words = re.split(r"[\W_]+", name.lower())
+    return name.lower() in ("e", "s", "w") or (len(words) > 1 and any(map(role_named, words)))
+
+
+def choose_columns(
+    columns: Columns, reading: PatternReading, found: Findings
+) -> list[tuple[int, int]]:
+    """The axis column and the intensity column of each pattern."""
+    filled = np.isfinite(columns.values).sum(axis=0)
+    numeric = np.flatnonzero(filled).tolist()
+    if len(numeric) < 2:
+        raise MatsimError(
+            f"{quoted(found.name)} has one column of numbers. A pattern needs angles and "
+            "intensities."
+        )
+    runs = running(columns.values)
+    axes = _positions("axis_column", columns, reading, found) or _axes(
+        columns, numeric, runs, found
+    )
+    axis_of = {k: axes[max(int(np.searchsorted(axes, k)) - 1, 0)] for k in numeric if k not in axes}
+    if stated := _positions("intensity_columns", columns, reading, found):
+        reasons = dict.fromkeys(axis_of.keys() - stated, "not chosen")
+    else:
+        reasons = {
+            k: reason
+            for k, axis in axis_of.items()
+            if (reason := _other_role(columns, k, axis, runs[k], filled[k] / filled[axis]))
+        }
+        if len(reasons) == len(axis_of):  # then the first is all that there is
+            reasons.pop(next(iter(reasons), 0), None)
+        candidates = {k: axis for k, axis in axis_of.items() if k not in reasons}
+        reasons |= _derived(columns, candidates, len(numeric), found)
+    pairs = [(axis, k) for k, axis in axis_of.items() if k not in reasons]
+    if not pairs:
+        raise MatsimError(
+            f"In {quoted(found.name)}, no column is left for the intensities. Choose columns of "
+            "numbers, and others for the axis than for the intensities."
+        )
+    reasons |= dict.fromkeys(set(axes) - {axis for axis, _ in pairs}, "an axis without intensities")
+    reasons |= dict.fromkeys(columns.texts, "text")
+    found.left_out |= {columns.title(k): reasons[k] for k in sorted(reasons)}
+    found.detect(axis_column=tuple(axes), intensity_columns=tuple(k for _, k in pairs))
+    return pairs
+
+
+def _positions(field: str, columns: Columns, reading: PatternReading, found: Findings) -> list[int]:
+    """The columns that the user named."""
+    positions = []
+    for column in getattr(reading, field) or ():
+        k = columns.names.index(column) if column and column in columns.names else column
+        if k not in range(len(columns.names)) or np.isnan(columns.values[:, k]).all():
+            names = shortened([quoted(name) for name in columns.names if name], 6)
+            raise MatsimError(
+                f"{quoted(found.name)} has no column of numbers {quoted(column)}. In {field}, give "
+                f"{listed([*names, f'a position from 0 to {len(columns.names) - 1}'], 'or')}."
+            )
+        positions.append(k)
+    return sorted(set(positions))
+
+
+def _axes(columns: Columns, numeric: list[int], runs: np.ndarray, found: Findings) -> list[int]:
+    """Of neighbours that all run, such as a counter, 2θ and d, the likeliest is the axis."""
+    groups = [list(group) for run, group in groupby(numeric, lambda k: runs[k]) if run]
+    if not groups:
+        return numeric[:1]
+    scores = {k: _axis_score(columns.names[k], columns.values[:, k]) for g in groups for k in g}
+    best = max(scores, key=lambda k: scores[k])
+    rivals = [k for k in next(g for g in groups if best in g) if scores[k] == scores[best]]
+    if len(rivals) > 1 and rivals[-1] != numeric[-1]:
+        answers = {columns.title(k): {"axis_column": k} for k in rivals[:4]}
+        text = f"{listed(list(answers))} all run like an axis. Which is it?"
+        found.questions.append(Question(text, answers, "Pass axis_column=, counted from 0."))
+    # In pairs of columns, each pattern has an axis of its own before it.
+    others = (max(group, key=lambda k: scores[k]) for group in groups if numeric[-1] not in group)
+    return sorted({best, *(k for k in others if k > best and scores[k] >= min(scores[best], 2))})
+
+
+def _axis_score(name: str, values: np.ndarray) -> float:
+    steps = np.diff(values[np.isfinite(values)])
+    if (clue := clue_in(name)) and clue.axis != OTHER:
+        return {"2theta": 5, ANY: 3, UNSURE: 3}.get(clue.axis, 4)
+    if is_intensity(name) or role_named(name) or (steps == 1).all():
+        return 0
+    if clue:
+        return 1
+    # Instruments step evenly in the angle, and d is worked out from it.
+    low, high = np.quantile(np.abs(steps), [0.1, 0.9])
+    return 2.5 if high < 1.3 * low else 2
+
+
+def _other_role(columns: Columns, k: int, axis: int, runs: bool, share: float) -> str | None:
+    if role := role_named(columns.names[k]):
+        return f"its header says that it holds {role}"
+    if runs:
+        return "it runs one way, like another axis"
+    if share < 0.2:
+        return "it is mostly empty"
+    changes = np.abs(np.diff(columns.values[:, k])) > 0
+    if changes.sum() * MIN_POINTS < len(changes):
+        steps = np.diff(columns.values[:, axis])
+        restarts = np.sign(steps) == -np.sign(steps[:3].sum())
+        if not (changes & ~restarts).any():
+            return "it is constant within a scan"
+    return None
+
+
+def _derived(
+    columns: Columns, axis_of: dict[int, int], width: int, found: Findings
+) -> dict[int, str]:
+    """Columns made from a neighbour. Where only their values say so, the user is asked."""
+    names, values = columns.names, columns.values
+    ending = found.name.lower()[-4:] in (".xye", ".qye")
+    unnamed = not any(is_intensity(name) or clue_in(name) for name in names[:3])
+    errors_by_custom = columns.noun == "Column" and (ending or (width == 3 and unnamed))
+    sure, doubtful = dict[int, str](), dict[int, str]()
+    pattern = next(iter(axis_of), 0)
+    for k in list(axis_of)[1:]:
+        if axis_of[k] != axis_of[pattern]:
+            pattern = k
+            continue
+        pair, of = (values[:, k], values[:, pattern]), f"of {columns.mention(pattern)}"
+        kind = lookalikes.derived_from(*pair)
+        expected = _hints_at_role(names[k]) or (errors_by_custom and (ending or not names[k]))
+        measured = is_intensity(names[pattern])
+        if kind and (expected or (errors_by_custom and kind != lookalikes.FIT)):
+            sure[k] = f"{kind} {of}"
+        elif expected and (ending or measured or lookalikes.may_be_errors(*pair)):
+            sure[k] = f"taken for the errors {of}, or the like"
+        elif (
+            measured
+            and is_intensity(names[k])
+            and names[k] != names[pattern]
+            and lookalikes.is_multiple(*pair)
+        ):
+            sure[k] = f"a multiple {of}"
+        elif kind:
+            doubtful[k] = f"{kind} {of}"
+        elif kind := lookalikes.derived_from(*pair[::-1]):
+            doubtful[pattern], pattern = f"{kind} of {columns.mention(k)}", k
+        elif errors_by_custom and not names[k]:
+            doubtful[k] = f"neither named nor like the errors {of}"
+        elif measured and names[k] and not re.search(rf"(?i)\b(?:{_INTENSITY})(?![a-z])", names[k]):
+            doubtful[k] = "not named as an intensity"
+        else:
+            pattern = k
+    if doubtful:
+        found.questions.append(
+            _patterns_or_not(columns, [k for k in axis_of if k not in sure], doubtful)
+        )
+    return sure
+
+
+def _patterns_or_not(columns: Columns, candidates: list[int], doubtful: dict[int, str]) -> Question:
+    kept = [k for k in candidates if k not in doubtful]
+    (first, reason), *others = doubtful.items()
+    text = f"{columns.title(first)} is {reason}"
+    if others:
+        text += f", and there is doubt about {len(others):,} more. Are they patterns?"
+    else:
+        text += ". Is it a pattern of its own?"
+    answers = {
+        "No, leave " + ("them" if others else "it") + " out": {"intensity_columns": tuple(kept)},
+        "Yes, keep all": {"intensity_columns": tuple(candidates)},
+    }
+    # Differences and backgrounds follow a fit, and tell nothing by their values.
+    if len(kept) > 1:
+        answers[f"Keep only {columns.mention(kept[0])}"] = {"intensity_columns": (kept[0],)}
+    remedy = f"Pass intensity_columns=, counted from 0, such as {kept[:8]}."
+    return Question(text, answers, remedy)

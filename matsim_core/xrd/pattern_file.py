@@ -1,0 +1,189 @@
+"""One file to its patterns, with the description of how it was read."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.records import digest
+from matsim_core.common.words import counted, listed, shortened, span
+from matsim_core.tables.grid import check_file_size, is_workbook
+from matsim_core.tables.reading import Question
+from matsim_core.xrd import axes
+from matsim_core.xrd.instrument_files import instrument_format, instrument_scans
+from matsim_core.xrd.lookalikes import derived_from
+from matsim_core.xrd.pattern import ANODES, Pattern, alpha2_of, bragg_angle, checked
+from matsim_core.xrd.pattern_reading import ANGLES, PatternReading
+from matsim_core.xrd.radiation import weigh_radiation
+from matsim_core.xrd.scans import Findings, Scan, as_one, joined_ranges
+from matsim_core.xrd.text_files import text_scans
+
+TEXT, WORKBOOK = "Text", "Workbook"
+
+
+@dataclass(frozen=True)
+class PatternFile:
+    name: str
+    content: bytes = field(repr=False)
+    folder: str  # stands before the names of its patterns
+    said: PatternReading  # by the user
+    reading: PatternReading  # the same, filled in by detection
+    format: str
+    patterns: tuple[Pattern, ...] = field(repr=False)  # none while there is a question
+    question: Question | None
+    failures: tuple[str, ...]  # why the file, or a scan in it, was refused
+    left_out: dict[str, str]  # lines, columns and scans, each with its reason
+    notes: tuple[str, ...]
+    # For showing it: its scans on its own axis, its first lines, and what there is to choose from.
+    scans: tuple[Scan, ...] = field(repr=False)
+    lines: tuple[str, ...] = field(repr=False)
+    columns: dict[int, str] = field(repr=False)
+    sheets: tuple[str, ...] = field(repr=False)
+    parts: int = field(repr=False)
+
+    @property
+    def headers(self) -> str:
+        """The same for files that are laid out alike."""
+        axis_names = sorted({clue.words for scan in self.scans[:1] for clue in scan.clues})
+        ending = PurePosixPath(self.name).suffix.lower()
+        ending = "" if ending[1:].isdigit() else ending
+        return digest(ending, self.format, list(self.columns.values()), axis_names)[:16]
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """For Python's users: the question too, with the argument that answers it."""
+        asked = [f"{quoted(self.name)}: {self.question.note}"] if self.question else []
+        return *asked, *self.failures
+
+
+def read_pattern_file(
+    name: str, content: bytes, said: PatternReading | None = None, folder: str = ""
+) -> PatternFile:
+    """Whatever is wrong with the file is in the result, and nothing is raised."""
+    said, found = said or PatternReading(), Findings(name)
+    kind, scans, patterns = WORKBOOK if is_workbook(content) else TEXT, [], []
+    try:
+        check_file_size(len(content), name)
+        if known := instrument_format(content, name):
+            kind = known.name
+            scans = instrument_scans(known, content, found)
+        else:
+            scans = text_scans(content, said, found)
+        scans = _joined(_chosen(scans, said, found), said, found)
+        patterns = _patterns(scans, said, found)
+    except MatsimError as error:
+        found.failures.append(str(error))
+    question = next(iter(found.questions), None)
+    return PatternFile(
+        name,
+        content,
+        folder,
+        said,
+        PatternReading(**found.detected | said.stated),
+        kind,
+        () if question else tuple(replace(p, name=folder + p.name) for p in patterns),
+        question,
+        () if question else tuple(found.failures),
+        found.left_out,
+        tuple(found.notes),
+        tuple(scans),
+        tuple(found.lines),
+        found.columns,
+        found.sheets,
+        found.parts,
+    )
+
+
+def _chosen(scans: list[Scan], said: PatternReading, found: Findings) -> list[Scan]:
+    parts = sorted({scan.part for scan in scans})
+    if said.scans is not None:
+        if not set(said.scans) <= set(parts):
+            raise MatsimError(
+                f"{quoted(found.name)} has {counted(len(parts), 'scan')}. In scans, give positions "
+                f"among {listed(shortened(list(map(str, parts)), 8))}."
+            )
+        found.left_out |= {f"Scan {k + 1}": "not chosen" for k in parts if k not in said.scans}
+        return [scan for scan in scans if scan.part in said.scans]
+    derived = {}
+    for pair in pairwise(scans):
+        if pair[0].part != pair[1].part and np.array_equal(pair[0].x, pair[1].x):
+            for curve, measured in (pair[::-1], pair):
+                if kind := derived_from(curve.y, measured.y):
+                    derived[curve.part] = f"{kind} of scan {measured.part + 1}"
+                    break
+    if derived and (kept := tuple(k for k in parts if k not in derived)):
+        part, reason = next(iter(derived.items()))
+        answers = {"No, leave it out": {"scans": kept}, "Yes, keep all": {"scans": tuple(parts)}}
+        text = f"Scan {part + 1} is {reason}. Is it a pattern of its own?"
+        remedy = f"Pass scans=, counted from 0, such as {list(kept[:8])}."
+        found.questions.append(Question(text, answers, remedy))
+    found.detect(scans=tuple(parts) if len(parts) > 1 else None)
+    return scans
+
+
+def _joined(scans: list[Scan], said: PatternReading, found: Findings) -> list[Scan]:
+    patterns = joined_ranges(scans)
+    if len(patterns) == len(scans) or said.join_ranges is False:
+        return scans
+    found.detect(join_ranges=True)
+    ranges = max(patterns, key=len)
+    spans = shortened([span(scan.x.min(), scan.x.max(), None, 4) for scan in ranges], 5)
+    found.note(f"The ranges {listed(spans)} are one pattern.")
+    if len(times := {scan.seconds or 0 for scan in ranges}) > 1 and min(times) > 0:
+        found.note(f"Their counting times differ. All counts are scaled to {min(times):.3g} s.")
+    return [as_one(ranges) for ranges in patterns]
+
+
+def _patterns(scans: list[Scan], said: PatternReading, found: Findings) -> list[Pattern]:
+    path = PurePosixPath(found.name)
+    # In "x0.25" the last digits are no file ending.
+    stem = path.name if path.suffix[1:].isdigit() else path.stem
+    labels = Counter(scan.label for scan in scans)
+    patterns = []
+    for number, scan in enumerate(scans, start=1):
+        name = stem
+        if len(scans) > 1:
+            name = scan.label if scan.label and labels[scan.label] == 1 else f"{stem} {number}"
+        pattern = _pattern(scan, found.name if len(scans) == 1 else name, said, found)
+        try:
+            patterns.append(replace(checked(pattern), name=name))
+        except MatsimError as error:
+            where = f"In {quoted(found.name)}, " if len(scans) > 1 else ""
+            found.failures.append(f"{where}{error}")
+    return patterns
+
+
+def _pattern(scan: Scan, name: str, said: PatternReading, found: Findings) -> Pattern:
+    axis, unit, about_axis = axes.weigh_axis(scan.clues, scan.x, said)
+    angles = axes.degrees(scan.x, axis, unit) if axis in ANGLES else np.empty(0)
+    wavelength, doublet, about_line = weigh_radiation(scan.radiation, angles.max(initial=0), said)
+    found.questions += filter(None, [about_axis, about_line if axis in ANGLES else None])
+    pattern = Pattern(name, angles, scan.y, wavelength, scan.temperature, doublet)
+    if axis not in ANGLES:
+        pattern = _from_spacings(pattern, axes.spacings(scan.x, axis, unit), bool(said.doublet))
+    if pattern.doublet is None and alpha2_of(wavelength):
+        found.detect(doublet=True)
+    else:
+        found.detect(doublet=pattern.doublet)
+    found.detect(axis=axis, unit=unit, wavelength=wavelength)
+    return pattern
+
+
+def _from_spacings(pattern: Pattern, d: np.ndarray, doublet: bool) -> Pattern:
+    """Any wavelength that reaches the spacings can express them as angles."""
+    shortest = float(np.nanmin(d, initial=np.inf))
+    wavelength = pattern.wavelength
+    if wavelength is None or wavelength >= 2 * shortest:
+        usual = (ANODES[anode][0] for anode in ("Cu", "Mo"))
+        wavelength = next((line for line in usual if line < 1.9 * shortest), shortest)
+    return replace(
+        pattern,
+        two_theta=bragg_angle(d, wavelength),
+        wavelength=wavelength,
+        doublet=doublet,
+        from_spacings=True,
+        nominal_wavelength=wavelength != pattern.wavelength,
+    )
