@@ -62,7 +62,7 @@ def detect_separator(lines: list[str]) -> str:
     """The one that leaves the most digits in cells that are numbers."""
     sample = _sample(lines)
 
-    def digits(separator: str) -> int:
+    def digits(separator: str) -> float:
         total = 0
         for line in sample:
             cells = [cell for cell in split(line, separator) if _NUMBER.fullmatch(cell)]
@@ -76,14 +76,17 @@ def detect_separator(lines: list[str]) -> str:
     if not present:
         return SPACES
     scores = {mark: digits(mark) for mark in [*present, SPACES]}
+    scores[SPACES] *= 0.9  # spaces split a header's words too, and cannot show an empty cell
     return max(scores, key=lambda mark: scores[mark]) if any(scores.values()) else SPACES
 
 
 def detect_decimal(lines: list[str], separator: str) -> str:
     """A mark that cannot group thousands proves it. Else it is the mark of the angles."""
     proven, leading = Counter[str](), Counter[str]()
-    for line in _sample(lines):
-        cells = [c for c in split(line, separator) if _NUMBER.fullmatch(c) and re.search("[.,]", c)]
+    rows = [list(filter(_NUMBER.fullmatch, split(line, separator))) for line in _sample(lines)]
+    usual = Counter(filter(None, map(len, rows))).most_common(1)
+    for row in (row for row in rows if usual and len(row) >= usual[0][0]):  # not the header
+        cells = [cell for cell in row if re.search("[.,]", cell)]
         marks = [re.findall("[.,]", cell) for cell in cells]
         leading.update(found[-1] for found in marks[:1])
         for cell, found in zip(cells, marks, strict=True):

@@ -29,16 +29,17 @@ def _word(pattern: str) -> str:
     return rf"(?<![a-z])(?:{pattern})(?![a-z])"
 
 
+_NO_NUMBER = r"(?![-_ ]?\d(?!/))"  # Q235 and D-12 are samples
 # A longer name stands before the names that it contains.
 _NAMES = (
     (UNSURE, r"omega[\W_]*2[\W_]*th"),
     ("1/d2", r"(?:d\*|1 ?/ ?d)\W*2"),
     ("1/d", r"d\*|" + _word(r"1 ?/ ?d|2 ?sin\W*theta\W*lambda")),
     (OTHER, _word(r"(?:log\w*|ln)\W*q|q\^2")),
-    ("q", _word("qz?|scattering.?vector|momentum.?transfer|wave.?vector")),
+    ("q", _word(f"qz?{_NO_NUMBER}|scattering.?vector|momentum.?transfer|wave.?vector")),
     ("sin(theta)/lambda", r"sin\W*th\w*\W*l"),
     ("2theta", r"(?:2|two|dos|zwei)[\W_]*(?:th|teta|[tq]\b)|tth|theta[a-z]?\W+theta|gonio|coupled"),
-    ("d", _word("d|d?.?spacings?|dsp|dvalue")),
+    ("d", _word(f"d{_NO_NUMBER}|d?.?spacings?|dsp|dvalue")),
     (
         OTHER,
         _word(
@@ -75,7 +76,7 @@ class Clue:
 
 
 def _spelled(words: str) -> str:
-    text = words.lower().strip(" \t#'!;%\"")
+    text = words.lower().strip(" \t\r#'!;%\"")
     for letter, name in zip("θϑωφχψλ", "theta theta omega phi chi psi lambda".split(), strict=True):
         text = text.replace(letter, name)
     return text
@@ -89,19 +90,24 @@ def clue_in(words: str, weight: int = COLUMN) -> Clue | None:
     if axis is None:
         return None
     unit = _UNITS.search(text)
-    return Clue(weight, words.strip(" \t#'!;%\",/"), axis, unit.lastgroup if unit else None)
+    return Clue(weight, words.strip(" \t\r#'!;%\",/"), axis, unit.lastgroup if unit else None)
 
 
-def header_clues(lines: list[str]) -> list[Clue]:
-    """From settings such as `Scan axis: Omega`, and from last lines that only name an axis."""
-    clues = [clue for line in lines[-3:] if (clue := _label(line))]
-    for key, words in _SETTING.findall("\n".join(lines)):
+def label_clues(lines: list[str]) -> list[Clue]:
+    """From lines that only name an axis, as the second of a .chi file does."""
+    return [clue for line in lines if (clue := _label(line))]
+
+
+def setting_clues(header: str) -> list[Clue]:
+    """From settings such as `Scan axis: Omega`."""
+    clues = []
+    for key, words in _SETTING.findall(header):
         clue = _label(words, lone_letter=True)
         if re.fullmatch("(?i)scan.?axis", key) and re.search(r"[^\W\d]", words):
             clue = clue_in(words, STATEMENT)
             # The drive that was scanned. θ alone is a rocking curve.
             if clue is None or clue.axis == OTHER or _spelled(clue.words) == "theta":
-                clue = Clue(COLUMN, words.strip(" \t,;/"), OTHER)
+                clue = Clue(COLUMN, words.strip(" \t\r,;/"), OTHER)
         clues += [clue] if clue else []
     return clues
 
@@ -157,7 +163,7 @@ def _axis(clues: tuple[Clue, ...], x: np.ndarray) -> tuple[str, Question | None]
         return "2theta", Question(text, answers, "If it is 2θ after all, pass axis='2theta'.")
     if first.axis == UNSURE:
         text = f"Its axis is {quoted(first.words)}, over {_range(x)}."
-        if re.search("th", _spelled(first.words)):
+        if re.search("theta|" + _word("th"), _spelled(first.words)):
             answers = {"2θ": {"axis": "2theta"}, "θ, half of 2θ": {"axis": "theta"}}
             remedy = "Pass axis='2theta' or axis='theta'."
             return "2theta", Question(f"{text} Is that 2θ or θ?", answers, remedy)

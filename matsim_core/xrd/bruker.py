@@ -14,8 +14,7 @@ def _evenly(
     content: bytes, offset: int, start: float, step: float, points: int
 ) -> list[np.ndarray]:
     y = np.frombuffer(content, "<f4", points, offset)
-    with np.errstate(invalid="ignore"):  # damage may look like NaN
-        return [_decimal(start) + _decimal(step) * np.arange(points), y.astype(float)]
+    return [_decimal(start) + _decimal(step) * np.arange(points), y.astype(float)]
 
 
 def _decimal(value: float) -> float:

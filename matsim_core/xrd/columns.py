@@ -153,7 +153,7 @@ def _axis_score(name: str, values: np.ndarray) -> float:
     steps = np.diff(values[np.isfinite(values)])
     if (clue := clue_in(name)) and clue.axis != OTHER:
         return {"2theta": 5, ANY: 3, UNSURE: 3}.get(clue.axis, 4)
-    if is_intensity(name) or role_named(name) or (steps == 1).all():
+    if is_intensity(name) or role_named(name) or (np.abs(steps) == 1).all():
         return 0
     if clue:
         return 1

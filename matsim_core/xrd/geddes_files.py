@@ -202,7 +202,7 @@ def _without_counters(bank: bytes) -> bytes:
     if re.search(rb"ESD|FXY|ALT", first) or not re.search(rb"(?m)^(?:.{8})*?[ \d]\d {1,5}\d", data):
         return bank
     lines = [line.rstrip() for line in data.splitlines()]
-    if any(len(line) % 8 for line in lines if not line.startswith((b"#", b"\x1a"))):
+    if any(len(line) % 8 for line in lines[:-1] if not line.startswith(b"#")):
         return bank  # its numbers are not in fields
     plain = (re.sub(rb"[ \d]{2}(.{6})", rb"  \1", line) for line in lines if b"#" not in line)
     return b"\n".join([first, *plain, b""])

@@ -15,6 +15,9 @@ _SPACED_NAME = re.compile(
 )
 
 
+_PROSE = re.compile(r"[:=](?: |$)| (?:of|on|the|at|in|and|for|with|by|from|vs\.?|versus) ")
+
+
 def column_names(above: list[str], separator: str, width: int) -> tuple[list[str], list[str]]:
     """Each column's name and its unit, empty where it has none."""
     lines = [line for line in above if line.strip(' \t,;|"#-=_*')][-3:]
@@ -43,7 +46,7 @@ def column_names(above: list[str], separator: str, width: int) -> tuple[list[str
 
 
 def _names_columns(cells: list[str]) -> bool:
-    return any(is_intensity(cell) or clue_in(cell) for cell in cells[:5])
+    return any(map(clue_in, cells[:4])) or any(map(is_intensity, cells[1:5]))
 
 
 def _cells(line: str, separator: str, width: int) -> list[str] | None:
@@ -54,7 +57,7 @@ def _cells(line: str, separator: str, width: int) -> list[str] | None:
         cells = [cell.strip(' "') for cell in cells]
         while len(cells) > width and not cells[-1]:
             cells.pop()
-        if len(cells) != width or "=" in cells or cells[0].endswith((":", "=")):
+        if len(cells) != width or (_PROSE.search(text) and mark == SPACES):
             continue
         # Any remark of three words fits three columns.
         is_remark = mark == SPACES and text != line.lstrip()

@@ -83,8 +83,7 @@ def instrument_scans(known: Format, content: bytes, found: Findings) -> list[Sca
         lines = content[:20_000].decode("utf-8", "replace").splitlines()
         found.lines = [line[:200] for line in lines[:SHOWN_LINES]]
     try:
-        with np.errstate(all="ignore"):  # a damaged header holds any number
-            scans = known.read(content, found)
+        scans = known.read(content, found)
     except MatsimError:
         raise
     except (ValueError, LookupError, ArithmeticError, struct.error):

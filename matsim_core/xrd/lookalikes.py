@@ -14,6 +14,8 @@ ERROR, WEIGHT, FIT = (
     "a smooth curve through the points",
 )
 _SAMPLED = 300
+# A fourth difference passes noise unchanged, and hardly anything of a peak.
+_AROUND, _NOISE = np.arange(-2, 3)[:, None], np.array([1, -4, 6, -4, 1]) / np.sqrt(70)
 
 
 def derived_from(curve: np.ndarray, pattern: np.ndarray) -> str | None:
@@ -31,9 +33,11 @@ def derived_from(curve: np.ndarray, pattern: np.ndarray) -> str | None:
                 kind == WEIGHT or (a < b).mean() > 0.5 or b.max() < 10
             ):
                 return kind
-    noise = _middle(pattern[places - 1] - 2 * b + pattern[places + 1])
-    smooth = _middle(curve[places - 1] - 2 * a + curve[places + 1]) < 0.3 * noise
-    return FIT if smooth and _middle(a - b) < 2 * noise else None
+    # A fit has next to no noise, and misses the points by little more than theirs.
+    noise, jitter = (_NOISE @ y[places + _AROUND] for y in (pattern, curve))
+    rounding = 0 if (a % 1).any() else 0.4  # a few whole counts look smooth too
+    smooth = _size(jitter, 0.25) + rounding < 0.3 * _size(noise, 0.25)
+    return FIT if smooth and _size(a - b) < 5 * _size(noise) else None
 
 
 def derived_patterns(patterns: Sequence[Pattern]) -> dict[str, str]:
@@ -55,7 +59,7 @@ def may_be_errors(curve: np.ndarray, pattern: np.ndarray) -> bool:
     """A weaker test, for a column where custom puts the errors: small, and of low contrast."""
     places = _places(curve, pattern)
     if len(places) < 3 or is_multiple(curve, pattern):
-        return len(places) < 3 or _middle(curve[places]) < 0.3 * _middle(pattern[places])
+        return len(places) < 3 or _size(curve[places]) < 0.3 * _size(pattern[places])
     a, b = curve[places], np.abs(pattern[places])
     small = (a >= 0).all() and a.mean() < 0.5 * b.mean()
     return bool(small and a.std() * b.mean() < 0.7 * b.std() * a.mean())
@@ -71,12 +75,13 @@ def is_multiple(curve: np.ndarray, pattern: np.ndarray) -> bool:
 
 
 def _places(curve: np.ndarray, pattern: np.ndarray) -> np.ndarray:
-    """Points spread over the scan, with both neighbours filled."""
-    places = np.arange(1, len(curve) - 1, 1 + len(curve) // _SAMPLED)
-    around = places + np.array([[-1], [0], [1]])
+    """Points spread over the scan, with their neighbours filled."""
+    places = np.arange(2, len(curve) - 2, 1 + len(curve) // _SAMPLED)
+    around = places + _AROUND
     return places[np.isfinite(curve[around] + pattern[around]).all(axis=0)]
 
 
-def _middle(values: np.ndarray) -> float:
-    """The median size."""
-    return float(np.partition(np.abs(values), len(values) // 2)[len(values) // 2])
+def _size(values: np.ndarray, share: float = 0.5) -> float:
+    """A quantile of the absolute values."""
+    place = int(share * len(values))
+    return float(np.partition(np.abs(values), place)[place])

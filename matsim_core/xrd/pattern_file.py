@@ -59,6 +59,7 @@ class PatternFile:
         return *asked, *self.failures
 
 
+@np.errstate(all="ignore")  # a damaged file holds any number
 def read_pattern_file(
     name: str, content: bytes, said: PatternReading | None = None, folder: str = ""
 ) -> PatternFile:

@@ -26,7 +26,7 @@ _ENERGY = re.compile(r"energy[^\d\n]{0,20}(\d+(?:[.,]\d+)?) *(kev|ev)?")
 _LINE_NAME = re.compile(
     rf"(?<![a-z])({'|'.join(ANODES).lower()})[-_ ]*k[-_ ~]*(?:alpha|α|\\?a\b|\\?a1)"
 )
-_RATIO = re.compile(r"ratio(?!n)(?:[^\d\n]|(?<=[aα])[12]+){0,30}?(\d+[.,]\d+|\d)(?![\d.])")
+_RATIO = re.compile(r"ratio(?!n)(?:[^\d\n]|(?<=[aα])[12]+){0,30}?(?<![aα])(\d+[.,]\d+|0)(?![\d.])")
 _NOT_A_TUBE = re.compile(r"neutron|synchrotron")
 # Graphite passes both lines, so only these crystals count.
 _ONE_LINE = re.compile(

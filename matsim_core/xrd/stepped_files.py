@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 
-from matsim_core.xrd.axes import header_clues
+from matsim_core.xrd.axes import setting_clues
 from matsim_core.xrd.radiation import radiation_of, stated_radiation
 from matsim_core.xrd.scans import Scan
 
@@ -24,8 +24,7 @@ def udf_scans(content: bytes) -> list[Scan]:
     start, end = map(float, settings["DataAngleRange"][:2])
     points = round((end - start) / float(settings["ScanStepSize"][0])) + 1
     y = _intensities(data.partition("/")[0], points)
-    clues = header_clues([*header.splitlines(), "", "", ""])
-    return [Scan(np.linspace(start, end, points), y, stated_radiation(header), tuple(clues))]
+    return [Scan(np.linspace(start, end, points), y, stated_radiation(header))]
 
 
 def rd_scans(content: bytes) -> list[Scan]:
@@ -48,7 +47,7 @@ def asc_scans(content: bytes) -> list[Scan]:
     """Rigaku: between *BEGIN and *END, a start, a step, a count and the intensities."""
     header, *parts = content.decode("latin-1").split("*BEGIN")
     radiation = stated_radiation(header)
-    clues = tuple(header_clues([*header.splitlines(), "", "", ""]))
+    clues = tuple(setting_clues(header))
     in_counts = not re.search(r"(?i)\*YUNIT\s*=\s*cps", header)
     per_step = bool(re.search(r"(?i)\*SPEED_DIM\s*=\s*sec", header))
     scans = []

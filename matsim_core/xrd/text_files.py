@@ -13,7 +13,7 @@ from matsim_core.common.words import listed, shortened
 from matsim_core.tables import blocks
 from matsim_core.tables.blocks import Block
 from matsim_core.tables.grid import decode, is_workbook, read_grid
-from matsim_core.xrd.axes import ENDING, OTHER, Clue, clue_in, header_clues
+from matsim_core.xrd.axes import ENDING, OTHER, Clue, clue_in, label_clues, setting_clues
 from matsim_core.xrd.columns import Columns, choose_columns, running
 from matsim_core.xrd.headers import column_names
 from matsim_core.xrd.pattern_reading import PatternReading
@@ -43,7 +43,7 @@ def text_scans(content: bytes, reading: PatternReading, found: Findings) -> list
             header = "\n".join(block.above)
             stated = stated_radiation(header)
             radiation = stated if stated.wavelengths or not radiation.wavelengths else radiation
-            clues = header_clues(block.above) or clues
+            clues = setting_clues(header) or clues
             shared = Scan(np.empty(0), np.empty(0), radiation, (*clues, *_ending_clues(found.name)))
             shared = replace(
                 shared, temperature=stated_temperature(header), part=found.parts, sheet=sheet
@@ -158,8 +158,7 @@ def _block_scans(
         _check_complete(block, separator, reading, found)
     scans = []
     for axis, k in pairs:
-        clue = clue_in(f"{columns.names[axis]} {units[axis]}".strip())
-        clues = (clue, *shared.clues) if clue else shared.clues
+        clues = (*_axis_clues(columns.names[axis], units[axis], block.above), *shared.clues)
         x, y = columns.values[:, axis], columns.values[:, k]
         filled = np.isfinite(x) & np.isfinite(y)
         if empty := int((np.isfinite(x) & ~filled).sum()):
@@ -170,6 +169,13 @@ def _block_scans(
             label = labels[number] if labels else columns.names[k] if len(pairs) > 1 else ""
             scans.append(replace(shared, x=x[part], y=y[part], clues=clues, label=label))
     return scans
+
+
+def _axis_clues(name: str, unit: str, above: list[str]) -> list[Clue]:
+    """The column's header, and the lines just above it."""
+    clue = clue_in(f"{name} {unit}".strip())
+    labels = label_clues([line for line in above[-3:] if not (name and name in line)])
+    return [clue, *labels] if clue else labels
 
 
 def _layout(block: Block, has_steps: bool) -> str:
