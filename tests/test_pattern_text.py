@@ -6,6 +6,7 @@ import pytest
 from benchmarks.xrd_cases import lab_pattern
 from matsim_core import MatsimError, PatternReading, read_pattern_files, read_patterns
 from matsim_core.project.library import WAVELENGTH, Library
+from matsim_core.project.routing import page_for
 from matsim_core.xrd.alignment import align
 from matsim_core.xrd.lattice import fit_lattice
 from matsim_core.xrd.pattern import ANODES, Pattern
@@ -298,6 +299,11 @@ def test_a_sheet_and_an_encoding_can_be_chosen(read):
 def test_a_wrong_argument_is_named(read, fields):
     with pytest.raises(MatsimError, match=list(fields)[-1]):
         read(lines(X, Y), **fields)
+
+
+def test_a_pattern_that_asks_still_goes_to_its_page():
+    assert page_for("s.csv", csv("2theta,A,B", X, Y, ERRORS).encode()) == "XRD"
+    assert page_for("s.csv", csv("Batch,Load,Hardness", ["cast"] * 300, X, Y).encode()) == "Data"
 
 
 def test_files_with_the_same_headers_are_alike():

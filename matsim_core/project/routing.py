@@ -11,7 +11,8 @@ from matsim_core.relevance.saved import ENDING as SEARCH
 from matsim_core.tables.files import WORKBOOK_ENDINGS
 from matsim_core.tables.layout import read_cells
 from matsim_core.tables.reading import TableReading
-from matsim_core.xrd.reading import read_files
+from matsim_core.xrd.axes import OTHER
+from matsim_core.xrd.pattern_file import PatternFile, read_pattern_file
 
 _TABLES = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS)
 # A short table with a rising first column would also pass for a pattern.
@@ -32,5 +33,13 @@ def page_for(name: str, content: bytes) -> str:
             return "Data"
     except MatsimError:
         pass  # the page that gets it will ask, or name the cause
-    patterns = read_files([(name, content)]).patterns
-    return "XRD" if patterns and len(patterns[0].two_theta) >= _LEAST_POINTS else "Data"
+    return "XRD" if _is_pattern(read_pattern_file(name, content)) else "Data"
+
+
+def _is_pattern(file: PatternFile) -> bool:
+    """One that names its axis is, even if it has a question. One that doesn't holds no text."""
+    if not file.scans or len(file.scans[0].x) < _LEAST_POINTS:
+        return False
+    if any(clue.axis != OTHER for clue in file.scans[0].clues):
+        return bool(file.patterns or file.question)
+    return bool(file.patterns) and "text" not in file.left_out.values()

@@ -31,6 +31,7 @@ class Sheet:
     titles: tuple[str, ...]
     rows: Iterator[list[str]]
     notes: tuple[str, ...]
+    visible: tuple[str, ...]
 
 
 def read_sheet(content: bytes, name: str, sheet: str | int | None) -> Sheet:
@@ -74,7 +75,7 @@ def read_sheet(content: bytes, name: str, sheet: str | int | None) -> Sheet:
         )
     if styled.percent:
         notes.append("Cells in a percent format are read as they are shown: 10% as 10, not 0.1.")
-    return Sheet(cells.name, titles, _rows(cells, merged, styled), tuple(notes))
+    return Sheet(cells.name, titles, _rows(cells, merged, styled), tuple(notes), tuple(shown))
 
 
 def _load(workbook: CalamineWorkbook, title: str, name: str) -> tuple[CalamineSheet, list[Range]]:

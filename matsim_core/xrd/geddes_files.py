@@ -11,7 +11,7 @@ import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERNS
-from matsim_core.tables.grid import unzip
+from matsim_core.tables.files import unzip
 from matsim_core.xrd import bruker
 from matsim_core.xrd.radiation import (
     Radiation,

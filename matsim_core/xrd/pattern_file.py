@@ -10,7 +10,7 @@ import numpy as np
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted, listed, shortened, span
-from matsim_core.tables.grid import check_file_size, is_workbook
+from matsim_core.tables.files import check_file_size, is_workbook
 from matsim_core.tables.reading import Question
 from matsim_core.xrd import axes
 from matsim_core.xrd.instrument_files import instrument_format, instrument_scans

@@ -12,7 +12,8 @@ from matsim_core.common.limits import MIN_POINTS
 from matsim_core.common.words import listed, shortened
 from matsim_core.tables import blocks
 from matsim_core.tables.blocks import Block
-from matsim_core.tables.grid import decode, is_workbook, read_grid
+from matsim_core.tables.files import decode, is_workbook
+from matsim_core.tables.workbook import read_sheet
 from matsim_core.xrd.axes import ENDING, OTHER, Clue, clue_in, label_clues, setting_clues
 from matsim_core.xrd.columns import Columns, choose_columns, running
 from matsim_core.xrd.headers import column_names
@@ -77,15 +78,16 @@ def _sheets(
             )
         yield None, _plain(text).splitlines()
         return
-    first = read_grid(content, found.name, reading.sheet)
-    found.sheets = tuple(first.sheets)
-    for sheet in first.sheets:
-        if reading.sheet is not None and sheet != first.sheet:
-            found.left_out[f"Sheet {quoted(sheet)}"] = "not chosen"
+    first = read_sheet(content, found.name, reading.sheet)
+    found.sheets = first.titles
+    for title in first.titles:
+        if title != first.title and (reading.sheet is not None or title not in first.visible):
+            reason = "hidden, or a chart" if reading.sheet is None else "not chosen"
+            found.left_out[f"Sheet {quoted(title)}"] = reason
             continue
-        found.detect(sheet=sheet)
-        grid = first if sheet == first.sheet else read_grid(content, found.name, sheet)
-        yield sheet, [_plain("\t".join(row)).replace("\n", " ") for row in grid.rows]
+        found.detect(sheet=title)
+        sheet = first if title == first.title else read_sheet(content, found.name, title)
+        yield title, [_plain("\t".join(row)).replace("\n", " ") for row in sheet.rows]
 
 
 def _plain(text: str) -> str:
