@@ -42,6 +42,8 @@ def settled(page):
 
 
 def point_in(page, chart, x, y):
+    """The mouse, unlike a locator's click, waits for nothing: the chart must stand still first."""
+    page.locator(f".st-key-{chart}").first.scroll_into_view_if_needed()
     box = page.locator(f".st-key-{chart} .nsewdrag").first.bounding_box()
     return box["x"] + x * box["width"], box["y"] + y * box["height"]
 
@@ -52,6 +54,29 @@ def drag(page, chart, *corners):
     for corner in corners[1:]:
         page.mouse.move(*point_in(page, chart, *corner), steps=4)
     page.mouse.up()
+
+
+def click_card(page):
+    """On the first card's picture, once it has its size and the card's link lies over it."""
+    covered = """() => {
+        const box = document.querySelector(".st-key-questions img")?.getBoundingClientRect();
+        if (!(box?.height > 100)) return null;
+        const middle = [box.x + box.width / 2, box.y + box.height / 2];
+        return document.elementFromPoint(...middle)?.closest("a") && middle;
+    }"""
+    page.get_by_role("link", name="Open Similarity").hover()  # it has stopped moving
+    page.mouse.click(*page.wait_for_function(covered).json_value())
+
+
+def test_a_card_opens_its_page_before_its_picture_has_arrived(page, url):
+    held = []
+    page.route("**/media/*.png", lambda route: held.append(route))
+    page.goto(url, wait_until="commit")
+    click_card(page)
+    expect(page).to_have_url(re.compile("/Similarity"))
+    assert held
+    for route in held:
+        route.abort()
 
 
 def upload(page, url, name, content):
@@ -68,14 +93,13 @@ def download(page, button):
 
 def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     page.goto(url)
-    expect(page.get_by_role("link", name="Open Similarity")).to_be_visible()
-    page.locator(".st-key-questions img").first.click(force=True)  # the link covers its card
+    click_card(page)
     settled(page)
     heatmap = page.locator(".st-key-heatmap .heatmaplayer image").first
     before = heatmap.get_attribute("href")
     page.get_by_role("slider").first.press("Home")
     expect(page.locator(".st-key-heatmap").first).to_contain_text("α = 0.25")
-    assert heatmap.get_attribute("href") != before
+    expect(heatmap).not_to_have_attribute("href", before)
     settled(page)
 
     page.mouse.click(*point_in(page, "heatmap", 0.1, 0.8), delay=100)
@@ -203,7 +227,9 @@ def test_descriptors_a_click_explains_a_node_and_no_labels_overlap(page, url):
     page.get_by_role("option", name="21 descriptors").click()
     expect(page.get_by_text("All are lower bounds")).to_be_visible()
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    rest(page)  # the tree is drawn again for each partial result
     tree = page.locator(".st-key-relevance")
+    expect(tree.locator(".textpoint text, .ytick text").nth(60)).to_be_attached()
     labels = tree.locator(".textpoint text, .ytick text").evaluate_all(
         "all => all.map(label => label.getBoundingClientRect().toJSON())"
     )
@@ -211,13 +237,17 @@ def test_descriptors_a_click_explains_a_node_and_no_labels_overlap(page, url):
     for a, b in combinations(labels, 2):
         apart = a["right"] <= b["left"] or b["right"] <= a["left"]
         assert apart or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
-    tree.locator(".points .point").first.click(force=True)
+    node = tree.locator(".points .point").first
+    node.scroll_into_view_if_needed()
+    node.click(force=True)  # plotly's own layer lies over it
     expect(page.get_by_text(re.compile("Without .* the best found R²"))).to_be_visible()
 
 
 def test_what_if_a_slider_moves_the_formula_the_prediction_and_then_the_sweep(page, url):
     page.goto(f"{url}/What_if")
     formula = page.get_by_role("textbox", name="Formula")
+    expect(page.get_by_text("at.% of the alloy")).to_be_visible()
+    rest(page)  # a redraw would put the old formula back
     formula.fill("Fe40Co40Ni20")
     formula.press("Enter")
     expect(page.get_by_text("Fe + Co, which are 80 at.%")).to_be_visible()
@@ -257,8 +287,10 @@ def test_a_lesson_works_by_keyboard_and_fits_a_projector_and_a_tablet(page, url)
         page.keyboard.press("Enter")
     assert pending.value.suggested_filename == "matsim-simulated-lesson-ersm.png"
     page.set_viewport_size({"width": 820, "height": 1180})
-    page.wait_for_function("document.querySelector('.stPlotlyChart').clientWidth < 600")
-    assert page.locator(".stPlotlyChart").bounding_box()["width"] > 500
+    # The width passes through other values while the columns are stacked.
+    page.wait_for_function(
+        "Math.abs(document.querySelector('.stPlotlyChart')?.clientWidth - 550) < 50"
+    )
 
 
 def test_a_weight_that_cannot_be_used_can_be_taken_off_again(page, url):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from matsim_core.examples.simulated import magnets
-from tests.browsing import MATSIM, free_port, served
+from tests.browsing import MATSIM, free_port, rest, served
 
 expect.set_options(timeout=60_000)
 NAME = "<img src=x onerror=alert(1)>mine.CSV"
@@ -41,6 +41,8 @@ def test_a_reload_a_closed_tab_and_a_restart_lose_nothing(browser, tmp_path):
         expect(page.get_by_text("40 rows · log10")).to_be_visible()
         second.close()
         go(page, "What-if")
+        expect(page.get_by_text("at.% of the alloy")).to_be_visible()
+        rest(page)  # a redraw would put the old formula back
         page.get_by_role("textbox", name="Formula").fill("Fe70Ni30")
         page.keyboard.press("Enter")
         expect(page.get_by_text("Fe + Ni, which are 100 at.%")).to_be_visible()

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.ranges import Ranges
 from matsim_core.alloys.rows import Alloys, Describer
 from matsim_core.common.kernel import squared_distances
 from matsim_core.common.scaling import scaling
@@ -16,8 +17,11 @@ OUTSIDE = 0.1
 # Alloys this close are one.
 SAME = 1e-5
 # Each of these has a novelty of 1: an unseen element's share, a known one's beyond its range,
-# and the share of a condition's range by which it is passed.
+# and the share of any range, an element's or a condition's, by which it is passed.
 _UNSEEN_SHARE, _EXTRA_SHARE, _EXTRA_RANGE = 0.05, 0.15, 0.5
+# A condition far under its least known value is outside the data, but that alone is no more novel
+# than this: a porosity of 0 may be next to one of 0.03%.
+_FAR_UNDER = 0.5
 # A standard deviation of a condition counts like this share of the atoms.
 _CONDITION_SHARE = 0.05
 _LEAST_GAP = 0.05
@@ -51,6 +55,12 @@ class Coverage:
         """0 among the known alloys, and about 1 where they say little any more."""
         return np.hstack(list(self._novelties(alloys, distances).values())).max(axis=1)
 
+    def drift(self, alloys: Alloys, y: np.ndarray) -> np.ndarray:
+        """How much the known `y` would change if its trends went on past the ranges' ends."""
+        shares, numbers = self._in_columns(alloys)
+        drifts = np.c_[self._shares.drift(shares, y), self._conditions.drift(numbers, y)]
+        return np.asarray(np.linalg.norm(drifts, axis=1))
+
     def reasons(self, alloy: Alloys) -> list[str]:
         """Why one alloy lies outside the data, if it does."""
         distances = self.distances(alloy)
@@ -73,16 +83,21 @@ class Coverage:
         return reasons
 
     def _novelties(self, alloys: Alloys, distances: np.ndarray) -> dict[str, np.ndarray]:
-        fractions, known = (self.describer.fractions(a).to_numpy() for a in (alloys, self.known))
+        shares, numbers = self._in_columns(alloys)
         unseen = alloys.fractions.drop(columns=list(self.describer.elements), errors="ignore")
-        numbers, ranges = (self._numbers(a).to_numpy(float) for a in (alloys, self.known))
-        # Of a condition that never varied, nothing is known beyond its one value.
-        width = np.maximum(np.ptp(ranges, axis=0), 1e-6 * np.abs(ranges).max(axis=0) + 1e-300)
+        elements, conditions = self._shares, self._conditions
+        on_any_scale = [
+            conditions.widths_beyond(numbers) / _EXTRA_RANGE,
+            np.minimum(conditions.widths_beyond(numbers, power=0) / _EXTRA_RANGE, _FAR_UNDER),
+        ]
         texts = self.describer.conditions(alloys)[list(self.describer.categories)]
         return {
             "unseen": np.sqrt(unseen.to_numpy(float) / _UNSEEN_SHARE),
-            "element": _beyond(fractions, known) / _EXTRA_SHARE,
-            "number": np.minimum(_beyond(numbers, ranges), 1e3 * width) / width / _EXTRA_RANGE,
+            "element": np.maximum(
+                elements.beyond(shares) / _EXTRA_SHARE,
+                elements.widths_beyond(shares) / _EXTRA_RANGE,
+            ),
+            "number": np.max(on_any_scale, axis=0),
             "text": 0.5 * texts.isna().to_numpy(float),
             "gap": np.maximum(distances.min(axis=1)[:, None] / self._usual_gap - 1, 0),
         }
@@ -90,6 +105,21 @@ class Coverage:
     def _numbers(self, alloys: Alloys) -> pd.DataFrame:
         names = [name for name in self.known.conditions if name not in self.describer.categories]
         return alloys.conditions[names]
+
+    def _in_columns(self, alloys: Alloys) -> tuple[np.ndarray, np.ndarray]:
+        """The known elements' shares, and the numeric conditions."""
+        shares, numbers = self.describer.fractions(alloys), self._numbers(alloys)
+        return shares.to_numpy(float), numbers.to_numpy(float)
+
+    @cached_property
+    def _shares(self) -> Ranges:
+        """A share that hardly varies, as Sm's in SmT12, may still be rounded in a formula."""
+        return Ranges(self._in_columns(self.known)[0], least_width=0.1)
+
+    @cached_property
+    def _conditions(self) -> Ranges:
+        """Of a condition that never varied, nothing is known beyond its one value."""
+        return Ranges(self._in_columns(self.known)[1], least_width=1e-6)
 
     @cached_property
     def _scaling(self) -> tuple[np.ndarray, np.ndarray]:
@@ -106,7 +136,3 @@ class Coverage:
         some = points[:: -(-len(points) // _SAMPLE)]
         gaps = np.sort(squared_distances(some, points), axis=1)[:, min(1, len(points) - 1)]
         return max(float(np.sqrt(np.quantile(gaps, 0.95))), _LEAST_GAP)
-
-
-def _beyond(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    return np.asarray(np.abs(values - np.clip(values, known.min(axis=0), known.max(axis=0))))

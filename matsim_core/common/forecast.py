@@ -14,7 +14,7 @@ from matsim_core.common.errors import MatsimError
 
 LEVEL = 0.9
 # A logistic's standard deviation over its scale.
-_STD = np.pi / np.sqrt(3)
+STD_PER_SCALE = np.pi / np.sqrt(3)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Forecast:
     def std(self) -> np.ndarray:
         centres = np.maximum(self.centres, self.floor)
         mean = (self.weights * centres).sum(axis=1, keepdims=True)
-        parts = (centres - mean) ** 2 + (_STD * self.scales) ** 2
+        parts = (centres - mean) ** 2 + (STD_PER_SCALE * self.scales) ** 2
         return np.asarray(np.sqrt((self.weights * parts).sum(axis=1)))
 
     def interval(self, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
@@ -59,6 +59,12 @@ class Forecast:
         # A few known values can all be lucky, and a floor can hold most of them.
         tail = float(np.clip(tail, 1e-9, min(1 - level, 0.5)))
         return self._quantile(tail), self._quantile(1 - tail)
+
+    @property
+    def margin(self) -> np.ndarray:
+        """Half the width of the usual interval."""
+        low, high = self.interval()
+        return np.asarray((high - low) / 2)
 
     def below(self, y: np.ndarray | float) -> np.ndarray:
         """The probability of a value up to y."""

@@ -8,6 +8,7 @@ import pandas as pd
 
 from matsim_core.common.folds import Parity
 from matsim_core.hde.equation import Equation
+from matsim_core.hde.rounding import for_print
 from matsim_core.hde.search import Plan, grow
 from matsim_core.relevance.search import Search, search_subsets
 from matsim_core.similarity.evidence import Rule, combine_evidence
@@ -55,7 +56,7 @@ def two_witnesses(difference: float) -> Search:
 
 @dataclass(frozen=True)
 class Growth:
-    equations: tuple[Equation, ...]
+    equations: tuple[Equation, ...]  # rounded for print
     scores: dict[str, pd.DataFrame]
 
 
@@ -71,8 +72,9 @@ def growing_equation(rows: int) -> Growth:
         r2 = [Parity.of_all_rows(y[own], equation.values(X[own])).r2 for equation in equations]
         return pd.DataFrame({"R²": r2}, range(1, len(r2) + 1))
 
+    printed = tuple(for_print(one, X[:rows], y[:rows], least=2) for one in equations)
     return Growth(
-        equations, {"Fitted rows": scores(slice(rows)), "New rows": scores(slice(rows, None))}
+        printed, {"Fitted rows": scores(slice(rows)), "New rows": scores(slice(rows, None))}
     )
 
 

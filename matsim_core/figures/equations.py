@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from matsim_core.common.digits import spread_digits
+from matsim_core.common.words import number
 from matsim_core.figures.style import (
     ACCENT,
     CONTRAST,
@@ -83,8 +85,10 @@ def surface_figure(problem: Problem, surface: Surface, selected: np.ndarray) -> 
     data, y = problem.inputs[axes].to_numpy(), problem.y.to_numpy()
     bar = {"title": {"text": plain(problem.y.name), "side": "right"}, "thickness": 12}
     scale = {"colorscale": "Viridis", "cmin": y.min(), "cmax": y.max(), "colorbar": bar}
+    digits = spread_digits(y)
     hover = [
-        f"<b>{plain(name)}</b><br>{value:.4g}" for name, value in zip(problem.names, y, strict=True)
+        f"<b>{plain(name)}</b><br>{number(value, digits)}"
+        for name, value in zip(problem.names, y, strict=True)
     ]
     marker = {
         "color": y,

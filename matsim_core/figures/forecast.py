@@ -3,7 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from matsim_core.common.digits import spread_digits
 from matsim_core.common.forecast import Forecast
+from matsim_core.common.words import number
 from matsim_core.figures.scatter import empty_map
 from matsim_core.figures.style import (
     ACCENT,
@@ -36,8 +38,8 @@ def target_axis(target: Target, prefix: str = "") -> dict:
 
 def known_hover(model: Model, rows: np.ndarray) -> list[str]:
     names, y = model.names.to_numpy(), model.target.shown(model.predictor.training.y)
-    unit = plain(model.target.unit or "")
-    return [f"<b>{plain(names[row])}</b><br>{y[row]:.4g} {unit}" for row in rows]
+    unit, digits = plain(model.target.unit or ""), spread_digits(y)
+    return [f"<b>{plain(names[row])}</b><br>{number(y[row], digits)} {unit}" for row in rows]
 
 
 def outcome_bins(model: Model, forecast: Forecast) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +50,8 @@ def outcome_bins(model: Model, forecast: Forecast) -> tuple[np.ndarray, np.ndarr
     edges = np.linspace(max(first - margin, forecast.floor), last + margin, _BINS + 1)
     experts = range(forecast.weights.shape[1])
     below = np.array([forecast.only(k).below(edges) * forecast.weights[0, k] for k in experts])
-    below[:, 0] *= edges[0] > forecast.floor
+    # What would fall under the floor lies on it. That is an outcome only if a known row has it.
+    below[:, 0] *= edges[0] > forecast.floor or y.min() > forecast.floor
     return (edges[1:] + edges[:-1]) / 2, np.diff(below)
 
 

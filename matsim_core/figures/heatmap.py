@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from matsim_core.alloys.dataset import Dataset
+from matsim_core.common.digits import spread_digits
 from matsim_core.common.words import quantity
 from matsim_core.figures.raster import MAX_CELLS, matrix_image
 from matsim_core.figures.style import GREY, HIGHLIGHT, colour, new_figure, plain, set_margins
@@ -97,8 +98,9 @@ def _hover_grid(
         np.unique(((np.arange(count) + 0.5) * side / count).astype(int)) for side in values.shape
     )
     first, second = ordering.order[down[i]], ordering.order[across[j]]
+    digits = spread_digits(dataset.y, least=3)
     name = {
-        row: plain(f"{dataset.names[row]} ({quantity(dataset.y[row], dataset.unit)})")
+        row: plain(f"{dataset.names[row]} ({quantity(dataset.y[row], dataset.unit, digits)})")
         for row in (*first, *second)
     }
     return go.Scatter(

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from matsim_core.common.digits import spread_digits
+from matsim_core.common.words import number, plus_minus
 from matsim_core.figures.style import (
     ACCENT,
     CONTRAST,
@@ -37,6 +39,10 @@ def sample_figure(
     if parity:
         figure.add_trace(diagonal(across))
     looks = ({"color": ACCENT, "size": 9}, {"color": CONTRAST, "size": 11, "symbol": "diamond"})
+    digits = spread_digits(up)
+    values = np.array([number(value, digits) for value in up], object)
+    if errors is not None:
+        values[:] = [plus_minus(*pair) for pair in zip(up, errors, strict=True)]
     many = len(x) > MAX_VECTOR_POINTS
     if len(x) > 300:
         looks[0].update(size=5, opacity=0.6)
@@ -44,7 +50,7 @@ def sample_figure(
         (marked or {"": np.ones(len(x), bool)}).items(), looks, strict=False
     ):
         hover = [
-            f"<b>{plain(n)}</b><br>{v:.6g}" for n, v in zip(names[rows], up[rows], strict=True)
+            f"<b>{plain(n)}</b><br>{v}" for n, v in zip(names[rows], values[rows], strict=True)
         ]
         bars: dict[str, Any] = (
             {} if errors is None else {"error_y": {"array": errors[rows], "thickness": 1}}

@@ -9,6 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from matsim_core.alloys.dataset import Dataset
+from matsim_core.common.digits import spread_digits
 from matsim_core.common.words import quantity
 from matsim_core.similarity.groups import OUTLIER, UNASSIGNED
 
@@ -144,9 +145,10 @@ def row_points(
     **trace: Any,
 ) -> go.Scatter | go.Scattergl:
     """One point for each of `rows`. Hover names the alloy and gives its target."""
+    digits = spread_digits(dataset.y)
     hover = [
         f"<b>{plain(dataset.names[row])}</b><br>"
-        + plain(f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, 4)}")
+        + plain(f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, digits)}")
         for row in rows
     ]
     many = len(dataset.y) > MAX_VECTOR_POINTS

@@ -6,12 +6,15 @@ import plotly.graph_objects as go
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.elements import element_table
+from matsim_core.common.digits import spread_digits
 from matsim_core.figures.style import ACCENT, GREY, HIGHLIGHT, new_figure
 
 
 def target_histogram(dataset: Dataset, selected: np.ndarray) -> go.Figure:
     figure = new_figure(250, dataset.label, "Rows", barmode="overlay", bargap=0.05, dragmode=False)
     edges = np.histogram_bin_edges(dataset.y, int(np.clip(np.sqrt(len(dataset.y)) * 1.5, 5, 50)))
+    form = f".{spread_digits(dataset.y)}~g"
+    ends = f"%{{customdata[0]:{form}}} to %{{customdata[1]:{form}}}"
     for name, y, fill in (("All", dataset.y, ACCENT), ("Selected", dataset.y[selected], HIGHLIGHT)):
         figure.add_bar(
             x=(edges[:-1] + edges[1:]) / 2,
@@ -19,7 +22,7 @@ def target_histogram(dataset: Dataset, selected: np.ndarray) -> go.Figure:
             name=name,
             marker_color=fill,
             customdata=np.c_[edges[:-1], edges[1:]],
-            hovertemplate="%{y:,} rows from %{customdata[0]:.4g} to %{customdata[1]:.4g}",
+            hovertemplate="%{y:,} rows from " + ends,
             showlegend=bool(selected.any()),
         )
     return figure

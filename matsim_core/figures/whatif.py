@@ -103,8 +103,9 @@ def ternary_figure(
 
     formulas = screened.alloys.formulas
     hover = [
-        plain(f"{formula}: {target.text(own)} (90%: {target.range_text(low, high)})")
-        for formula, own, low, high in zip(
+        plain(f"{formula}: {target.text(middle, (high - low) / 2)} ")
+        + plain(f"(90%: {target.range_text(low, high)})")
+        for formula, middle, low, high in zip(
             formulas, value, screened.low, screened.high, strict=True
         )
     ]

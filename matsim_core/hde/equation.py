@@ -32,6 +32,14 @@ class Equation:
         """Each once, in the order of their first use."""
         return list(dict.fromkeys(step.descriptor for step in self.steps))
 
+    @property
+    def weights(self) -> list[float]:
+        """Each term's coefficient, with b multiplied into the added ones: these have y's units."""
+        return [
+            (1.0 if step.zeta is None else step.zeta) * (1.0 if step.beta == 0 else self.slope)
+            for step in self.steps
+        ]
+
     def z(self, X: pd.DataFrame) -> np.ndarray:
         """NaN where a term is undefined."""
         z = np.zeros(len(X))

@@ -28,14 +28,10 @@ def inputs(equation: Equation, factors: Factors | None = None) -> list[Name]:
 
 
 def _write(equation: Equation, notation: _Notation, factors: Factors | None) -> str:
-    """y = a + b z, with b multiplied into the added terms, so that each is in y's units."""
     opening, closing = notation.brackets
     text, is_sum = "", False
-    for g, step in enumerate(equation.steps):
+    for g, (step, weight) in enumerate(zip(equation.steps, equation.weights, strict=True)):
         power = notation.power(factors_of(step.descriptor, factors), step)
-        weight = (1.0 if step.zeta is None else step.zeta) * (
-            1 if step.beta == 0 else equation.slope
-        )
         term = (
             f"{' - ' if weight < 0 else ' + '}{notation.number(abs(weight))}{notation.times}{power}"
         )
@@ -47,6 +43,10 @@ def _write(equation: Equation, notation: _Notation, factors: Factors | None) -> 
             text += gap + term
         is_sum = g > 0 and step.beta == 1
     return notation.number(equation.offset) + text
+
+
+def _in_full(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
 
 
 def latex_text(text: object) -> str:
@@ -73,7 +73,7 @@ def to_latex(
     terms_in_a_line: int = 3,
 ) -> str:
     def number(value: float) -> str:
-        text = repr(float(value)) if digits >= 17 else f"{value:.{digits}g}"
+        text = _in_full(value) if digits >= 17 else f"{value:.{digits}g}"
         text = f"{float(text):g}" if digits < 6 else text  # 2820, not 2.82e+03
         mantissa, _, exponent = text.partition("e")
         return mantissa + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
@@ -94,10 +94,10 @@ def to_latex(
 
 
 def to_html(equation: Equation, target: str, factors: Factors | None = None) -> str:
-    """To four digits, for a page that has no LaTeX. All names are escaped."""
+    """For a page that has no LaTeX. All names are escaped."""
 
     def number(value: float) -> str:
-        return f"{value:.4g}".replace("-", "−")
+        return _in_full(value).replace("-", "−")
 
     def symbol(name: Name) -> str:
         simple = _SUBSCRIPTED.fullmatch(str(name))

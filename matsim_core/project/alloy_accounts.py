@@ -128,9 +128,11 @@ def equation_account(plan: EquationPlan, generation: int) -> Account:
         f"model = HDERegressor({settings}).fit(problem.X, problem.y, problem.groups)",
         f"print('Cross-validated R²:', model.validation_.parity({generation}).r2)",
         f"model.set_params(generations={generation}).fit(problem.X, problem.y)",
-        "print(to_latex(model.equation_, str(problem.y.name), problem.factors, digits=3))",
+        "printed = for_print(model.equation_, problem.X, problem.y)",
+        "print(to_latex(printed, str(problem.y.name), problem.factors))",
     )
-    return Account(methods, (": HDERegressor", "hde.export: to_latex"), lines, (MOREE,))
+    imports = ": HDERegressor", "hde.export: to_latex", "hde.rounding: for_print"
+    return Account(methods, imports, lines, (MOREE,))
 
 
 def prediction_account(form: str, added: Sequence[tuple[Alloys, float]], alloy: Alloys) -> Account:

@@ -106,12 +106,15 @@ def _figure_json(figure: Any) -> str:
 
 
 def _table_cells(table: Any) -> tuple[list[str], list[list[str]], str]:
+    from matsim_core.common.digits import column_digits
+
     shown = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    needed = column_digits(table.iloc[:, : _MOST_COLUMNS + 1], least=5)[:_MOST_COLUMNS]
     shown = shown.map(lambda cell: ("no", "yes")[cell] if isinstance(cell, bool) else cell)
     cells = [
         [
-            "" if gap else f"{cell:.5g}" if isinstance(cell, float) else str(cell)
-            for cell, gap in zip(*row, strict=True)
+            "" if gap else f"{cell:.{digits}g}" if isinstance(cell, float) else str(cell)
+            for cell, gap, digits in zip(*row, needed, strict=True)
         ]
         for row in zip(shown.to_numpy(object), shown.isna().to_numpy(), strict=True)
     ]

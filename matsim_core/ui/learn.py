@@ -119,7 +119,7 @@ def equations() -> None:
     sentence = f"On 500 new rows, generation {new.idxmax()} predicts best."
     numbers = pd.concat(growth.scores, names=["Rows", "Generation"]).reset_index()
     _show(picture, figure, "lesson-hde", sentence, numbers)
-    picture.latex(to_latex(growth.equations[terms - 1], "y", {}, digits=2, terms_in_a_line=4))
+    picture.latex(to_latex(growth.equations[terms - 1], "y", {}, terms_in_a_line=4))
 
 
 def warping_lesson() -> None:

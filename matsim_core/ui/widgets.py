@@ -1,5 +1,6 @@
 """Pieces that every page uses: safe text, charts and downloads."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -7,12 +8,15 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from matsim_core.common.digits import column_digits
 from matsim_core.examples.origin import Origin
 from matsim_core.figures.style import as_vectors, with_marks_on_top, with_origin
 from matsim_core.project.report import Block
 from matsim_core.tables.export import to_csv
 from matsim_core.ui import recording, selection, settings
 from matsim_core.ui.text import errors_shown, literal
+
+_USUAL_DECIMALS = 4
 
 
 def kept(key: str) -> dict[str, Any]:
@@ -85,8 +89,37 @@ def chart(
 
 
 def rounded(frame: pd.DataFrame) -> pd.DataFrame:
-    """To four significant digits, for reading. Downloads keep all."""
-    return frame.map(lambda cell: float(f"{cell:.4g}") if isinstance(cell, float) else cell)
+    """To the digits that tell a column's values apart, for reading. Downloads keep all."""
+    frame = frame.copy()
+    for place, digits in enumerate(column_digits(frame)):
+        if pd.api.types.is_float_dtype(column := frame.iloc[:, place]):
+            frame.isetitem(place, [float(f"{cell:.{digits}g}") for cell in column.astype(float)])
+    return frame
+
+
+def number_formats(frame: pd.DataFrame, least: int = 4, fewest_decimals: int = 0) -> dict[str, Any]:
+    """A `column_config` with the decimals that each column needs, if they are at least so many."""
+    formats = {}
+    for (name, column), digits in zip(frame.items(), column_digits(frame, least), strict=True):
+        if not pd.api.types.is_float_dtype(column) or not 0 < (size := column.abs().max()) < 1e7:
+            continue
+        size = column[column > 0].median() if str(name).startswith("±") else size
+        decimals = max(digits - 1 - math.floor(math.log10(size)), 0)
+        if decimals >= fewest_decimals:
+            form = f"%.{decimals}f" if decimals < 10 else f"%.{digits - 1}e"
+            formats[str(name)] = st.column_config.NumberColumn(format=form)
+    return formats
+
+
+def fine_formats(frame: pd.DataFrame) -> dict[str, Any]:
+    """For the columns whose values differ beyond the decimals that Streamlit shows by itself."""
+    finer = [
+        name
+        for name, column in frame.select_dtypes("float").items()
+        if (column.round(_USUAL_DECIMALS) != column)[column.notna()].any()
+    ]
+    formats = number_formats(frame, fewest_decimals=_USUAL_DECIMALS + 1)
+    return {name: form for name, form in formats.items() if name in finer}
 
 
 def row_table(frame: pd.DataFrame, name: str, *, recorded: bool = True, **options: Any) -> None:
@@ -104,6 +137,7 @@ def row_table(frame: pd.DataFrame, name: str, *, recorded: bool = True, **option
         selection.select(frame.index[st.session_state[key]["selection"]["rows"]])
         st.session_state[f"{name} state"] = version, selection.ids()
 
+    options["column_config"] = fine_formats(frame) | options.get("column_config", {})
     ticks = [int(place) for place in frame.index.get_indexer(chosen) if place >= 0]
     st.dataframe(
         frame,

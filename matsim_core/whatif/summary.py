@@ -8,8 +8,9 @@ import pandas as pd
 
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.rows import Alloys
+from matsim_core.common.digits import error_digits
 from matsim_core.common.forecast import Forecast
-from matsim_core.common.words import listed, number, percent, quantity, span
+from matsim_core.common.words import between, listed, number, percent, precise, with_unit
 from matsim_core.similarity.experts.predictor import Predictor
 from matsim_core.similarity.groups import UNASSIGNED, label_name
 from matsim_core.tables.frame import side_by_side
@@ -44,14 +45,21 @@ class Target:
     def modelled(self, value: float) -> float:
         return float(np.log10(value)) if self.logarithm else value
 
-    def text(self, y: np.ndarray | float) -> str:
-        return quantity(self.shown(y).item(), self.unit)
+    def text(self, y: np.ndarray | float, margin: np.ndarray | float) -> str:
+        """With the digits that its margin of error calls for. Both are as modelled."""
+        return with_unit(self._number(y, margin), self.unit)
 
     def range_text(self, low: np.ndarray, high: np.ndarray) -> str:
-        ends = np.array([self.shown(low).item(), self.shown(high).item()])
+        ends, margin = np.r_[low, high], (high - low) / 2
         if not self.logarithm and ends.any():  # 0–525, not 0.214–525
-            ends = ends.round(2 - int(np.floor(np.log10(np.abs(ends).max()))))
-        return span(ends[0], ends[1], self.unit)
+            size = np.abs(ends).max()
+            digits = max(error_digits(size, margin.item()), 3)
+            ends = ends.round(digits - 1 - int(np.floor(np.log10(size))))
+        return between(self._number(ends[0], margin), self._number(ends[1], margin), self.unit)
+
+    def _number(self, y: np.ndarray | float, margin: np.ndarray | float) -> str:
+        value = self.shown(y).item()
+        return precise(value, abs(self.shown(y + margin).item() - value))
 
 
 @dataclass(frozen=True)
@@ -113,18 +121,27 @@ def mechanism_text(predictor: Predictor, forecast: Forecast, target: Target) -> 
 
 
 def alloy_text(alloy: Alloys) -> str:
-    conditions = [f"{name} = {own.iloc[0]}" for name, own in alloy.conditions.items()]
+    values = {name: column.iloc[0] for name, column in alloy.conditions.items()}
+    conditions = [
+        f"{name} = {value:.12g}" if isinstance(value, float) else f"{name} = {value}"
+        for name, value in values.items()
+    ]
     return ", ".join(filter(None, [*alloy.formulas, *conditions]))
+
+
+def value_text(target: Target, forecast: Forecast) -> str:
+    """Of one alloy."""
+    return target.text(forecast.value, forecast.margin)
 
 
 def prediction_text(model: Model, alloy: Alloys, forecast: Forecast) -> str:
     predictor, target, experts = model.predictor, model.target, competitors(forecast)
     outcomes = [
-        f"{target.text(forecast.only(k).value)} if {mechanism_name(predictor, k)} "
+        f"{value_text(target, forecast.only(k))} if {mechanism_name(predictor, k)} "
         f"({percent(forecast.weights[0, k])})"
         for k in experts
     ]
-    value = listed(outcomes, "or") if len(experts) > 1 else target.text(forecast.value)
+    value = listed(outcomes, "or") if len(experts) > 1 else value_text(target, forecast)
     text = f"For {alloy_text(alloy)}, the predicted {target.name} is {value}, with a 90% "
     return text + f"interval of {target.range_text(*forecast.interval())}."
 
@@ -133,7 +150,7 @@ def rival_text(values: dict[str, float], forecast: Forecast, target: Target) -> 
     low, high = forecast.interval()
     against = [name for name, v in values.items() if v < low[0] or v > high[0]]
     parts = [
-        f"{name}: {'undefined here' if np.isnan(value) else target.text(value)}."
+        f"{name}: {'undefined here' if np.isnan(value) else target.text(value, forecast.margin)}."
         for name, value in values.items()
     ]
     if against:
@@ -170,6 +187,17 @@ def screen_table(
     elif alloys.fractions.shape[1]:
         labels["Alloy (at.%)"] = alloys.formulas
     return side_by_side(labels, table, alloys.conditions)
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """A `screen_table` whose predictions have only the digits that their intervals bear."""
+    start = list(table.columns).index("90% from") - 1
+    table, rows = table.copy(), table.iloc[:, start : start + 3].to_numpy(float)
+    table.iloc[:, start : start + 3] = [
+        [float(f"{x:.{max(error_digits(x, (row[2] - row[1]) / 2), 3)}g}") for x in row]
+        for row in rows
+    ]
+    return table
 
 
 def reason(own: Suggestion, screened: Screen, goal: Goal) -> str:

@@ -11,7 +11,7 @@ from matsim_core.alloys.coverage import SAME, Coverage
 from matsim_core.alloys.rows import Alloys
 from matsim_core.common.embedding import fit_regions
 from matsim_core.common.errors import MatsimError, constant_target
-from matsim_core.common.forecast import Forecast
+from matsim_core.common.forecast import STD_PER_SCALE, Forecast
 from matsim_core.common.limits import MAX_SIMILARITY_ROWS
 from matsim_core.common.scaling import is_constant, scaling, standardised
 from matsim_core.common.steps import Steps, finish
@@ -95,6 +95,9 @@ class Predictor:
         # Outside the data the models' own doubts are untested. Far out, the error grows
         # towards that of knowing nothing but the target's spread.
         extra = 0.5 * novelty / np.hypot(1, novelty)
+        # Past the end of a range the models level off, while the target may go on as it did.
+        drift = self.coverage.drift(alloys, standardised(self.training.y))
+        extra = np.hypot(extra, drift / STD_PER_SCALE)
         forecast = self.forecast(weights, centres, np.hypot(scales, extra[:, None]))
         return forecast, novelty, np.asarray(same.any(axis=1))
 

@@ -47,10 +47,11 @@ def equation(run: Run, generation: int, others: pd.DataFrame | None) -> None:
         text += ". It predicts little: don't read much into its terms." if r2 < 0.2 else "."
     finding(text)
     found, target = run.equation(generation), str(problem.y.name)
-    st.latex(to_latex(found, target, problem.factors, digits=3))
+    printed = run.printed(generation)
+    st.latex(to_latex(printed, target, problem.factors))
     remarks = f"{symbols_text(problem, found)} {thin_terms_text(problem, found)}".strip()
     st.caption(literal(remarks), text_alignment="center")
-    typeset, code = to_html(found, target, problem.factors), to_python(found, problem.factors)
+    typeset, code = to_html(printed, target, problem.factors), to_python(found, problem.factors)
     recording.add("equation", Block(remarks, html=typeset, code=code))
 
 

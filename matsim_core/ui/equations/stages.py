@@ -14,6 +14,7 @@ from matsim_core.common.steps import Steps
 from matsim_core.common.threads import single_threaded_blas
 from matsim_core.hde.equation import Equation
 from matsim_core.hde.problem import Problem
+from matsim_core.hde.rounding import for_print
 from matsim_core.hde.search import Generation, Plan, grow
 from matsim_core.hde.validation import Validation, cross_validate, generation_limit
 from matsim_core.ui import jobs
@@ -35,6 +36,16 @@ class Run:
 
     def equation(self, generation: int) -> Equation:
         return self.generations[generation - 1].equation
+
+    def printed(self, generation: int) -> Equation:
+        if generation not in self._printed:
+            equation = self.equation(generation)
+            self._printed[generation] = for_print(equation, self.problem.X, self.problem.y)
+        return self._printed[generation]
+
+    @cached_property
+    def _printed(self) -> dict[int, Equation]:
+        return {}
 
     def training(self, generation: int) -> Parity:
         y = self.problem.y.to_numpy()

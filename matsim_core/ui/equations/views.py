@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.roles import is_label
+from matsim_core.common.digits import spread_digits
 from matsim_core.common.records import digest
-from matsim_core.common.words import listed, number
+from matsim_core.common.words import listed, number, precise
 from matsim_core.figures.equations import generation_figure, surface_figure
 from matsim_core.hde import export
 from matsim_core.hde.search import Plan
@@ -40,7 +41,10 @@ def surfaces(run: Run, key: str, generation: int) -> None:
         "it extrapolates."
     )
     if found.held:
-        held = [f"{name} = {number(value)}" for name, value in list(found.held.items())[:5]]
+        held = [
+            f"{name} = {number(value, spread_digits(problem.inputs[name], least=3))}"
+            for name, value in list(found.held.items())[:5]
+        ]
         sentence += (
             f" Its other inputs are held at their medians, such as {listed(held)}, but the "
             "points' are not."
@@ -61,7 +65,8 @@ def _offsets(runs: list[Run], generation: int) -> None:
         )
         for run in runs
     }
-    sentence = f"The offset is {number(runs[0].equation(generation).offset)} here. It is the "
+    offset = precise(runs[0].equation(generation).offset, runs[0].training(generation).mae)
+    sentence = f"The offset is {offset} here. It is the "
     sentence += "prediction where every term is zero; if that should vanish, so should the offset."
     chart(
         generation_figure(curves, generation),
@@ -94,7 +99,7 @@ def second_target(run: Run, key: str, plan: Plan, generation: int) -> None:
             side.caption(literal(f"{len(own.problem.y):,} rows, generation {g}{score}"))
             side.latex(
                 export.to_latex(
-                    own.equation(g), str(own.problem.y.name), problem.factors, 3, terms_in_a_line=1
+                    own.printed(g), str(own.problem.y.name), problem.factors, terms_in_a_line=1
                 )
             )
     else:

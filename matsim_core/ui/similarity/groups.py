@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.alloys.dataset import Dataset
+from matsim_core.common.digits import spread_digits
 from matsim_core.common.words import counted, quantity
 from matsim_core.figures.pair import pair_figure
 from matsim_core.figures.style import colour
@@ -84,11 +85,11 @@ def pair(dataset: Dataset, analysis: Analysis, rule: Rule) -> None:
         if evidence.draws
         else "No draw has held both out, so nothing is known yet. Add draws."
     )
-    names = [dataset.names[row] for row in rows]
+    names, digits = [dataset.names[row] for row in rows], spread_digits(dataset.y)
     with st.container(border=True):
         *sides, verdict = st.columns([1, 1, 3], vertical_alignment="center")
         for side, row, name in zip(sides, rows, names, strict=True):
-            value = f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, 4)}"
+            value = f"{dataset.target}: {quantity(dataset.y[row], dataset.unit, digits)}"
             group = label_name(analysis.grouping.labels[row])
             conditions = [f"{c}: {dataset.others[c].iloc[row]}" for c in dataset.conditions[:4]]
             lines = [value, *conditions, f"{group}; row {dataset.source_rows[row]}"]

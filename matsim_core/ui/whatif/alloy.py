@@ -10,7 +10,7 @@ from matsim_core.alloys.elements import element_table
 from matsim_core.alloys.formula import format_formula, parse_formula
 from matsim_core.alloys.rows import Alloys
 from matsim_core.common.errors import MatsimError
-from matsim_core.common.words import number
+from matsim_core.common.words import span
 from matsim_core.similarity.experts.features import Training
 from matsim_core.ui import settings, workspace
 from matsim_core.ui.text import literal, show_error
@@ -19,6 +19,7 @@ from matsim_core.whatif.sweeps import with_share
 
 _FORMULA, _ELEMENTS = "what-if formula", "what-if elements"
 _MOST_IN_VIEW = 8
+_BOX = 92  # pixels
 
 
 def _start(known: Training) -> Alloys:
@@ -71,8 +72,8 @@ def _composition(known: Training) -> None:
         if amounts:
             _set(state, amounts if any(amounts.values()) else dict.fromkeys(amounts, 1.0))
 
-    def moved(element: str) -> None:
-        _set(state, with_share(state["percent"], element, st.session_state[f"share {element}"]))
+    def changed(element: str, key: str) -> None:
+        _set(state, with_share(state["percent"], element, st.session_state[key]))
 
     st.session_state[_FORMULA], st.session_state[_ELEMENTS] = state["text"], list(state["percent"])
     st.text_input(
@@ -86,23 +87,33 @@ def _composition(known: Training) -> None:
             show_error(state["fault"])
     elements = dict.fromkeys([*known.describer.elements, *element_table().index])
     st.multiselect("Elements, in at.%", elements, key=_ELEMENTS, on_change=picked, wrap=True)
-    with st.container(gap=None):
+    with st.container(gap="xxsmall"):
         for element, percent in state["percent"].items():
-            st.session_state[f"share {element}"] = min(round(percent, 1), 100.0)
-            row = st.container(horizontal=True, wrap=False, vertical_alignment="center", gap=None)
-            row.markdown(f"**{element}**", width=36)
-            row.slider(
-                element,
+            slider, box = f"share {element}", f"typed share {element}"
+            st.session_state[slider] = min(round(percent, 1), 100.0)
+            st.session_state[box] = min(float(f"{percent:.6g}"), 100.0)
+            row = _row()
+            row.markdown(f"**{element}**", width=24)
+            both: dict[str, Any] = {
+                "on_change": changed,
+                "disabled": len(state["percent"]) == 1,
+                "label_visibility": "collapsed",
+            }
+            row.slider(element, 0.0, 100.0, step=0.5, key=slider, args=(element, slider), **both)
+            row.number_input(
+                f"{element} (at.%)",
                 0.0,
                 100.0,
-                step=0.5,
-                format="%.1f",
-                key=f"share {element}",
-                on_change=moved,
-                args=(element,),
-                disabled=len(state["percent"]) == 1,
-                label_visibility="collapsed",
+                format="%g",
+                width=_BOX,
+                key=box,
+                args=(element, box),
+                **both,
             )
+
+
+def _row() -> Any:
+    return st.container(horizontal=True, wrap=False, vertical_alignment="center")
 
 
 def _condition(known: pd.Series, start: Any, categories: tuple[str, ...] | None) -> Any:
@@ -112,13 +123,25 @@ def _condition(known: pd.Series, start: Any, categories: tuple[str, ...] | None)
         return st.selectbox(label, categories, index, **keep)
     low, high = float(known.min()), float(known.max())
     typical = float(known.median())
+    known_range = f"The known rows have {span(low, high, None)}."
     # A slider is no use for one value, or for times from seconds to days.
     if low == high or high - low > 20 * (typical - low) > 0:
-        known_range = f"The known rows have {number(low)} to {number(high)}."
         return st.number_input(label, value=float(start), format="%g", help=known_range, **keep)
     step = 10 ** np.floor(np.log10((high - low) / 50))
     ends = np.array([low - (high - low) / 5, high + (high - low) / 5])
-    first, last = np.floor(max(ends[0], 0 if low >= 0 else -np.inf) / step), np.ceil(ends[1] / step)
-    return st.slider(
-        label, first * step, last * step, round(start / step) * step, step, "%.6g", **keep
-    )
+    first = step * np.floor(max(ends[0], 0 if low >= 0 else -np.inf) / step)
+    last = step * np.ceil(ends[1] / step)
+    # The box holds the value. The slider only sets it, since it has steps and ends.
+    box, slider = keep["key"], f"slid {keep['key']}"
+
+    def slid() -> None:
+        st.session_state[box] = float(f"{st.session_state[slider]:.12g}")
+
+    value = st.session_state.setdefault(box, float(start))
+    st.session_state[slider] = float(np.clip(value, first, last))
+    with st.container(gap=None):
+        st.caption(label, help=known_range)
+        row = _row()
+        hidden: dict[str, Any] = {"label_visibility": "collapsed"}
+        row.slider(label, first, last, None, step, "%.9g", slider, on_change=slid, **hidden)
+        return row.number_input(label, step=float(step), format="%g", width=_BOX, **hidden, **keep)

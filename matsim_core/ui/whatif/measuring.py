@@ -16,7 +16,7 @@ from matsim_core.ui.whatif.stages import (
     set_aside,
     set_measurements,
 )
-from matsim_core.ui.widgets import csv_button
+from matsim_core.ui.widgets import csv_button, fine_formats
 from matsim_core.whatif.summary import alloy_text
 
 _VALUE = "measured value"
@@ -57,7 +57,7 @@ def view(fitted: Fitted, alloy: Alloys) -> None:
     formulas = [pd.Series(alloys.formulas, name="Formula")] * bool(alloys.fractions.size)
     table = side_by_side(*formulas, alloys.conditions, values)
     recording.add("measured", Block("Added measurements.", table=table))
-    st.dataframe(table, hide_index=True, width="content")
+    st.dataframe(table, hide_index=True, width="content", column_config=fine_formats(table))
     with st.container(horizontal=True):
         csv_button("Your measurements", "measurements", lambda: table)
         st.button(

@@ -24,6 +24,7 @@ from matsim_core.whatif.summary import (
     nearest_table,
     prediction_text,
     rival_text,
+    value_text,
 )
 
 _ALLOY, _DRAWN_FOR = "what-if alloy", "what-if page drawn for"
@@ -64,14 +65,14 @@ def _numbers(model: Model, forecast: Forecast) -> None:
         if len(rivals) == 1:
             st.metric(
                 literal(f"Predicted {target.name}"),
-                literal(target.text(forecast.value)),
+                literal(value_text(target, forecast)),
                 width="content",
             )
         for expert in rivals * (len(rivals) > 1):
             name, chance = mechanism_name(model.predictor, expert), forecast.weights[0, expert]
             st.metric(
                 literal(f"{target.name} if {name} ({percent(chance)})"),
-                literal(target.text(forecast.only(expert).value)),
+                literal(value_text(target, forecast.only(expert))),
                 width="content",
             )
         st.metric(

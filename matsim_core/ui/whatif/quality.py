@@ -39,7 +39,7 @@ def view(fitted: Fitted) -> None:
 
 
 def _trial(fitted: Fitted, element: str | None, steps: Callable[[], Steps[Trial]]) -> None:
-    key = digest("trial", fitted.key, element)
+    key = digest("trial, each range on its own scale", fitted.key, element)
     status = jobs.run("trial", key, lambda _: steps(), scope=key, kind=Trial)
     if (
         trial := awaited("trial", status, "Fitting everything again without the held-out rows")

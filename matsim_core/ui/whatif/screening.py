@@ -9,6 +9,7 @@ import streamlit as st
 
 from matsim_core.alloys.rows import Alloys
 from matsim_core.alloys.suggestions import numeric_columns
+from matsim_core.common.digits import spread_digits
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
@@ -25,7 +26,7 @@ from matsim_core.ui.whatif.candidates import Candidates, choose_candidates
 from matsim_core.ui.widgets import chart, csv_button, kept, rounded
 from matsim_core.ui.workspace import control
 from matsim_core.whatif.screening import Goal, Screen, pareto_front, screen, suggest
-from matsim_core.whatif.summary import Model, reason, screen_table
+from matsim_core.whatif.summary import Model, readable, reason, screen_table
 
 _KINDS: dict[Any, str] = {"high": "High", "low": "Low", "wanted": "A wanted value"}
 _SHOWN = 12
@@ -89,7 +90,8 @@ def _goal(model: Model, which: str) -> Goal:
     )
     if kind != "wanted":
         return Goal(kind)
-    typical = float(f"{target.shown(np.median(model.predictor.training.y)).item():.2g}")
+    known = target.shown(model.predictor.training.y)
+    typical = float(f"{np.median(known):.{spread_digits(known) - 2}g}")
     wanted = st.number_input(
         literal(target.label), value=typical, format="%g", **control(f"wanted {keep}")
     )
@@ -124,7 +126,7 @@ def _rank(slot: str, fitted: stages.Fitted, candidates: Candidates, goal: Goal) 
         for share, screened in screen(fitted.model.predictor, alloys):
             yield share, (screened, about) if screened else None
 
-    key = digest("screen", fitted.key, candidates.key)
+    key = digest("screen, each range on its own scale", fitted.key, candidates.key)
     found = awaited(
         slot, jobs.run(slot, key, work, scope=key, kind=tuple[Screen, str]), "Screening"
     )
@@ -148,15 +150,16 @@ def _suggestions(ranked: _Ranked) -> None:
     rows, target = np.array([own.row for own in batch]), ranked.model.target
     reasons = [reason(own, ranked.screened, goal) for own in batch]
     found = ranked.screened
+    values, margins = found.forecast.value, (found.high - found.low) / 2
     st.markdown(
         "\n".join(
-            f"1. **{literal(name)}: {literal(target.text(found.forecast.value[row]))}** "
+            f"1. **{literal(name)}: {literal(target.text(values[row], margins[row]))}** "
             + literal(f"(90%: {target.range_text(found.low[row], found.high[row])}). {why}")
             for name, row, why in zip(ranked.labels(rows), rows, reasons, strict=True)
         )
     )
     table = side_by_side(ranked.table(rows), pd.Series(reasons, name="Reason"))
-    recording.add("batch", Block("Suggested next.", table=table))
+    recording.add("batch", Block("Suggested next.", table=readable(table)))
     if (conditions := found.alloys.rows(rows).conditions).size and (
         found.alloys.conditions.nunique() > 1
     ).any():

@@ -8,6 +8,7 @@ import streamlit as st
 
 from matsim_core.alloys.elements import element_table
 from matsim_core.alloys.rows import Alloys
+from matsim_core.common.digits import error_digits
 from matsim_core.common.records import digest
 from matsim_core.common.steps import finish
 from matsim_core.common.words import counted, number, percent
@@ -41,16 +42,17 @@ def _screen(fitted: Fitted, alloys: Alloys) -> tuple[Screen, Callable[[], pd.Dat
 
 def _sentence(fitted: Fitted, found: Screen, places: list[str], known: int) -> str:
     target, forecast = fitted.model.target, found.forecast
-    curves = {"The prediction runs": forecast.value}
+    curves = {"The prediction runs": forecast}
     if (forecast.weights.max(axis=1) < 1 - COMPETING).mean() > 0.5:
         likely = np.flatnonzero(forecast.weights.mean(axis=0) >= COMPETING).tolist()
         predictor = fitted.model.predictor
-        curves = {f"If {mechanism_name(predictor, k)}:": forecast.only(k).value for k in likely}
+        curves = {f"If {mechanism_name(predictor, k)}:": forecast.only(k) for k in likely}
     text = ""
-    for lead, value in curves.items():
+    for lead, curve in curves.items():
+        value, margin = curve.value, curve.margin
         low, high = value.argmin(), value.argmax()
-        text += f"{lead} from {target.text(value[low])} at {places[low]} to "
-        text += f"{target.text(value[high])} at {places[high]}. "
+        text += f"{lead} from {target.text(value[low], margin[low])} at {places[low]} to "
+        text += f"{target.text(value[high], margin[high])} at {places[high]}. "
     text += f"It passes {counted(known, 'known row') if known else 'no known row'}."
     if found.outside.any():
         text += f" Of the points, {percent(found.outside.mean())} lie outside the data."
@@ -69,10 +71,11 @@ def _line(
     found, numbers = _screen(fitted, alloys)
     selected = selection.flags(fitted.model.names.index.to_numpy())
     figure = sweep_figure(fitted.model, found, x, name, now=now, known=known, selected=selected)
+    digits = max(error_digits(np.abs(x).max(), np.ptp(x)), 3)
     chart(
         figure,
         "sweep",
-        _sentence(fitted, found, [number(at) + suffix for at in x], len(known[0])),
+        _sentence(fitted, found, [number(at, digits) + suffix for at in x], len(known[0])),
         numbers,
     )
 

@@ -9,14 +9,14 @@ import streamlit as st
 from matsim_core.common.folds import Parity
 from matsim_core.common.records import digest
 from matsim_core.common.steps import Steps
-from matsim_core.common.words import counted, listed, number, shortened
+from matsim_core.common.words import counted, listed, number, plus_minus, shortened
 from matsim_core.figures.samples import sample_figure
 from matsim_core.project.pattern_accounts import calibration_account
 from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import jobs, recording
 from matsim_core.ui.loading import awaited
 from matsim_core.ui.text import finding
-from matsim_core.ui.widgets import chart, csv_button, row_table
+from matsim_core.ui.widgets import chart, csv_button, number_formats, row_table
 from matsim_core.ui.xrd.library import control, preset
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.ui.xrd.to_table import offer_rows
@@ -87,7 +87,7 @@ def view(data: InUse) -> None:
 
 def _headline(names: pd.Series, x: pd.Series, result: _Result) -> str:
     found = [
-        f"{value:.3g}{f' ± {number(error, 2)}' * bool(np.isfinite(error))} for {name}"
+        f"{plus_minus(value, error)} for {name}"
         for name, value, error in zip(names, result.values, result.errors, strict=True)
         if np.isfinite(value)
     ]
@@ -107,8 +107,7 @@ def _unknowns(names: pd.Series, x: pd.Series, result: _Result) -> None:
     )
     found = pd.DataFrame({x.name: result.values, "±": result.errors, "Note": notes}, names.index)
     table = side_by_side(names, found)
-    digits = {name: st.column_config.NumberColumn(format="%.3g") for name in (str(x.name), "±")}
-    row_table(table, "unknowns", column_config=digits)
+    row_table(table, "unknowns", column_config=number_formats(table, least=3))
     two = x.count() < 3
     st.caption(
         "An error bar needs a third standard."

@@ -16,7 +16,7 @@ from matsim_core.tables.frame import side_by_side
 from matsim_core.ui import jobs, recording
 from matsim_core.ui.loading import awaited
 from matsim_core.ui.text import literal
-from matsim_core.ui.widgets import chart, csv_button, row_table
+from matsim_core.ui.widgets import chart, csv_button, number_formats, row_table
 from matsim_core.ui.xrd import controls, library
 from matsim_core.ui.xrd.prepare import pattern_numbers
 from matsim_core.ui.xrd.stages import InUse
@@ -69,13 +69,9 @@ def view(data: InUse) -> None:
     recording.account(data.account + lattice_account(library.current(), place, fit_zero))
     table = _table(data, structure, fits)
     _plots(data, table, good, against)
-    row_table(
-        table,
-        "lattice",
-        column_config=dict.fromkeys(
-            table.columns[1:-1], st.column_config.NumberColumn(format="%.5f")
-        ),
-    )
+    formats = dict.fromkeys(table.columns[1:-1], st.column_config.NumberColumn(format="%.4f"))
+    constants = table.iloc[:, 1 : 1 + 2 * len(structure.constants)]
+    row_table(table, "lattice", column_config=formats | number_formats(constants))
     with st.container(horizontal=True):
         csv_button("Download the constants", "lattice", lambda: table)
         volumes = table[[_VOLUME]].where(table["Note"] == "").set_axis(list(data.names))

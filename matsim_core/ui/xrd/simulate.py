@@ -10,6 +10,7 @@ from matsim_core.common.words import counted
 from matsim_core.examples.origin import Origin
 from matsim_core.figures.patterns import stacked_figure
 from matsim_core.figures.style import ACCENT
+from matsim_core.ui import settings
 from matsim_core.ui.loading import attempt, in_background
 from matsim_core.ui.widgets import chart
 from matsim_core.ui.xrd import controls, library
@@ -27,8 +28,8 @@ _ORIGIN = Origin("Patterns named (simulated) are calculated, not measured.")
 
 def view(wavelength: float | None) -> None:
     """`wavelength` is the user's answer for patterns whose files give none."""
-    settings, picture = st.columns([2, 3], gap="large")
-    with settings:
+    choices, picture = st.columns([2, 3], gap="large")
+    with choices:
         series = st.segmented_control(
             "References",
             [True, False],
@@ -108,8 +109,8 @@ def _series(structure: Structure) -> list[Structure]:
     )
     elements = list(element_table().index)
     element = second.selectbox("Substituent", elements, elements.index("Zr"), **control("element"))
-    low, high = first.slider("Share of the site", 0.0, 1.0, (0.0, 0.5), 0.025, **control("shares"))
-    count = second.slider("Members", 2, 41, 5, **control("members"))
+    low, high = _shares()
+    count = st.slider("Members", 2, 41, 5, **control("members"))
     ends = [
         [
             side.number_input(
@@ -130,6 +131,23 @@ def _series(structure: Structure) -> list[Structure]:
     return substitution_series(
         structure, site, element, np.linspace(low, high, count), np.array(ends)
     )
+
+
+def _shares() -> list[float]:
+    """Of the first and the last member. They are saved as one setting."""
+    key = control("shares")["key"]
+    boxes = [f"{end} share" for end in ("First", "Last")]
+
+    def typed() -> None:
+        settings.remember(key, [st.session_state[box] for box in boxes])
+
+    shares = [float(share) for share in settings.remembered(key, [0.0, 0.5])]
+    for side, box, share in zip(st.columns(2), boxes, shares, strict=True):
+        st.session_state[box] = share
+        side.number_input(
+            f"{box} of the site", 0.0, 1.0, step=0.025, format="%g", key=box, on_change=typed
+        )
+    return shares
 
 
 def _instrument(wavelength: float | None) -> Instrument:
