@@ -149,6 +149,13 @@ def test_a_simulated_pattern_has_no_alpha2_to_strip_or_to_fit():
     assert fits[0].explained > 0.99 > fits[1].explained
 
 
+@pytest.mark.parametrize("fit_zero", [True, False])
+def test_the_fit_converges_without_a_twin(fit_zero):
+    true = RUTILE.with_constants(RUTILE.constants * [1.0011, 1.0022])
+    found = fit_lattice(simulate(true, LAB), RUTILE, fit_zero=fit_zero)
+    assert found.structure.constants == pytest.approx(true.constants, abs=1e-5)
+
+
 def member(step):
     """A step changes the cell about as much as Kα2 seems to."""
     grown = RUTILE.with_constants(RUTILE.constants * (1 + step * np.array([6e-4, 9e-4])))

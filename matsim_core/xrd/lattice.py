@@ -86,7 +86,23 @@ def fit_lattice(pattern: Pattern, structure: Structure, *, fit_zero: bool = True
     low = np.r_[0.95 * constants, -1.0, 0.2 * peaks.width, -3, 0, 0]
     high = np.r_[1.05 * constants, 1.0, 5 * peaks.width, 3, 1, 0.6]
     scales = np.r_[1e-3 * constants, 0.02, 0.2 * peaks.width, 0.5, 0.3, 0.2]
-    found = least_squares(misfit, start, bounds=(low, high), x_scale=scales, ftol=1e-5, max_nfev=25)
+    # A parameter that changes nothing would stall the optimiser, so it is left out.
+    free = np.r_[np.ones(count), fit_zero, 1, 1, 1, ratio != NO_TWIN].astype(bool)
+
+    def completed(values: np.ndarray) -> np.ndarray:
+        p = start.copy()
+        p[free] = values
+        return np.asarray(p)
+
+    scales = scales[free]
+    found = least_squares(
+        lambda values: misfit(completed(values)),
+        start[free],
+        bounds=(low[free], high[free]),
+        x_scale=scales,
+        ftol=1e-5,
+        max_nfev=25,
+    )
     residual = found.fun[: len(x)] / np.where(measured, weight, np.nan)
     slopes = found.jac * scales
     scatter = 2 * found.cost / measured.sum()
@@ -94,7 +110,7 @@ def fit_lattice(pattern: Pattern, structure: Structure, *, fit_zero: bool = True
     return LatticeFit(
         structure.with_constants(found.x[:count]),
         (np.sqrt(np.abs(variance)) * scales)[:count],
-        float(found.x[count]) * fit_zero,
+        float(found.x[count]) if fit_zero else 0.0,
         float(1 - residual[measured].var() / y[measured].var()),
         x,
         np.where(measured, y, np.nan),
