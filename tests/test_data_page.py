@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from matsim_core.examples.simulated import magnets
+from matsim_core.ui.workspace import Draft
 from tests.pages import DATA, SIMILARITY, answer, control, open_page, paste, settle, text
 from tests.test_tables import workbook
 
@@ -96,3 +99,68 @@ def test_a_table_too_long_for_similarity_offers_a_sample(app):
     assert "at most 15,000 rows" in text(app)
     control(app.number_input, "Random sample").set_value(500).run()
     assert len(in_use(app).y) == 500 and not app.warning
+
+
+STEELS = "No,C,Cr,Furnace,HV\n" + "".join(
+    f"{k + 1},0.2,{10 + k},{k % 2},{200 + k}\n" for k in range(8)
+)
+
+
+def choose(app, label, value):
+    box = next(box for box in app.selectbox if box.label == label)
+    return settle(box.set_value(value).run())
+
+
+def test_the_raw_cells_show_each_row_and_role(app):
+    paste(app, "Simulated, in at.%\nName,Fe,Cr,HV\nA,90,10,1\nB,80,?,2\nC,70,30,3\nMean,,,2")
+    shown = app.dataframe[0].value
+    assert list(shown)[2:] == ["1 · Label", "2 · Amount of Fe", "3 · Amount of Cr", "4 · Property"]
+    assert shown["Read as"].str.partition(":")[0].tolist() == [
+        *["Skipped", "Header", "Data", "Left out", "Data", "Skipped"]
+    ]
+    assert not app.radio and "Row 3 holds, in at.%: 90 Fe and 10 Cr" in text(app)
+
+
+def test_answers_are_offered_for_the_next_file_and_can_be_taken_back(app):
+    answer(answer(paste(app, STEELS), "makes up the rest", "Fe"), "by weight", "Weight (wt.%)")
+    carbon = in_use(app).fractions["C"][0]
+    assert carbon == pytest.approx(0.0092, abs=1e-4)
+    paste(app, STEELS.replace(",20", ",30"))
+    assert in_use(app).y[0] == 200 and "had the same headers" in text(app)
+    settle(control(app.button, "the same way").click().run())
+    assert (in_use(app).y[0], in_use(app).fractions["C"][0]) == (300, carbon)
+    settle(control(app.button, "Fe is the balance").click().run())
+    assert control(app.radio, "makes up the rest").value is None
+    assert "same headers" not in text(paste(app, STEELS.replace("HV", "UTS")))
+
+
+def test_a_columns_role_element_type_and_unit_can_be_changed(app):
+    paste(app, "at.%\n" + STEELS.replace("C,Cr", "Fe,Chrom").replace("0.2", "bal."))
+    choose(choose(app, "Change the column", "Chrom"), "Role", "amount")
+    assert "of which element" in text(app)
+    assert in_use(choose(app, "Element", "Cr")).fractions["Cr"][0] == 0.1
+    assert in_use(choose(app, "Unit", "ppm")).fractions["Cr"][0] == pytest.approx(1e-5)
+    choose(choose(app, "Change the column", "Furnace"), "Role", "condition")
+    choose(app, "Type", "category")
+    assert list(in_use(app).condition_descriptors) == ["Furnace: 0", "Furnace: 1"]
+    assert not in_use(choose(app, "Role", "ignored")).conditions
+
+
+def test_encoding_separator_and_header_can_be_changed(app):
+    content = "합금;x;Tc (℃)\nFeCo;1;5\nFeNi;2;7\nFeAl;3;6\nFeMn;4;9".encode("cp949")
+    settle(app.file_uploader[0].set_value(("a.csv", content, "")).run())
+    assert in_use(choose(app, "Encoding", "cp949")).label == "Tc (°C)"
+    assert "No column holds numbers" in text(choose(app, "Separator", "|"))
+    choose(app, "Separator", ";")
+    settle(control(app.multiselect, "Skip rows").set_value([3]).run())
+    assert in_use(app).y.tolist() == [5, 6, 9]
+    settle(control(app.multiselect, "Header rows").set_value([2]).run())
+    assert in_use(app).y.tolist() == [6, 9] and in_use(app).target == "5"
+
+
+def test_a_typed_point_among_decimal_commas_and_an_edit_that_outlasts_a_change():
+    rows = "".join(f"Fe{90 - k}Co{10 + k};2,{10 + k}\n" for k in range(6))
+    content = f"Formula;Ms (T)\n{rows}".encode()
+    draft = Draft("a.csv", content, "key", 1, edits=((4, "Ms (T)", "1.875"),))
+    assert draft.dataset.y[2] == 1.875
+    assert replace(draft, reading={"skip": [2], "decimal": ","}).dataset.y[1] == 1.875

@@ -16,8 +16,12 @@ import pytest
 
 from matsim_core import ERSM, MatsimError, read_table
 from matsim_core.alloys.dataset import prepare
+from matsim_core.alloys.table import examine
 from matsim_core.examples import published
 from matsim_core.examples.catalogue import load_example
+from matsim_core.tables.layout import read_cells
+from matsim_core.tables.reading import TableReading
+from tests.lab_tables import WEIGHTS
 
 
 @pytest.mark.parametrize(
@@ -44,12 +48,34 @@ def test_real_tables_read_unedited(data, name, rows, target, readable):
     assert len(prepare(table).y) > 50
 
 
+@pytest.mark.parametrize("name", ["NIMS-Fatigue.csv", "low_alloy_steels.csv"])
+def test_steels_without_iron_take_two_answers(data, name):
+    path, said, answers = data / "alloys" / name, TableReading(), ["Fe", "Weight (wt.%)"]
+    cells = read_cells(path.read_bytes(), name)
+    for label in answers:
+        said = said.with_answer(examine(cells, said).questions[0].answers[label])
+    table = examine(cells, said)
+    percent = pd.read_csv(path).rename(columns=str.strip).filter([*WEIGHTS, "P", "S"])
+    percent["Fe"] = 100 - percent.sum(axis=1)
+    moles = percent / [(WEIGHTS | {"P": 30.974, "S": 32.06})[element] for element in percent]
+    expected = moles.div(moles.sum(axis=1), axis=0)
+    assert table.questions == ()
+    pd.testing.assert_frame_equal(table.fractions, expected, check_like=True, rtol=1e-3, atol=0)
+
+
+@pytest.mark.parametrize("name", ["Formed_Phases.csv", "GFA.csv", "EM.csv"])
+def test_tables_of_formulas_take_no_answer(data, name):
+    table = read_table(data / "alloys" / name)
+    assert all(question.stops == "nobody" for question in table.questions)
+    assert table.fractions.notna().all(axis=1).mean() > 0.995
+
+
 def plain_rows(path):
     if path.suffix == ".xlsx":
         rows = openpyxl.load_workbook(path, data_only=True).worksheets[0].values
         return [["" if cell is None else str(cell) for cell in row] for row in rows if any(row)]
     with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file))
+        return list(filter(any, csv.reader(file)))
 
 
 def test_every_cell_of_the_real_tables_matches_a_plain_reader(data):
@@ -57,7 +83,7 @@ def test_every_cell_of_the_real_tables_matches_a_plain_reader(data):
     assert len(paths) >= 8
     for path in paths:
         header, *rows = plain_rows(path)
-        table = read_table(path)
+        table = read_table(path, composition=False)
         assert table.cells.source_rows.tolist() == list(range(2, len(rows) + 2)), path.name
         for k, (name, *cells) in enumerate(zip(header, *rows, strict=True)):
             if not name and not any(cells):

@@ -11,6 +11,7 @@ from matsim_core.alloys.elements import element_table, symbols
 from matsim_core.tables.column import Written
 from matsim_core.tables.numbers import BLANKS, read_quantity
 from matsim_core.tables.reading import Basis
+from matsim_core.tables.units import header_unit
 
 # In percent. Grams are on no such scale: they only stand in a ratio.
 UNITS = {"%": 1.0, "fraction": 100.0, "ppm": 1e-4, "g": 1.0}
@@ -41,7 +42,8 @@ _NO_AMOUNT = re.compile(
     r"\b(eq\w*|err\w*|sd|std\w*|dev\w*|sigma|loss|recovery|yield|ratio)\b|[±σ+]"
 )
 _BALANCE = re.compile(
-    r"(bal\w*|rest\w*|rem\w*|base|basis|matrix|r|余量?|残部?|ост\w*|осн\w*)\.?( ?\(.*\))?"
+    r"(bal|baln|balance|reste?|rem|remainder|remaining"
+    r"|base|basis|matrix|r|余量?|残部?|ост\w*|осн\w*)\.?( ?\(.*\))?"
 )
 _NONE = BLANKS | {"nil", "tr", "tr.", "trace", "traces", "bdl", "<dl", "<lod", "< lod", "<loq", "/"}
 # Below a limit this low, in percent, an amount counts as none.
@@ -91,9 +93,18 @@ def read_header(header: str) -> Header | None:
     element = _by_lower_case().get(words[0].lower()) if words else None
     if element is None or len(bases) > 1:
         return None
-    if words[1:] and not (bases and len(words) <= 3 and (words[0] == element or len(words[0]) > 2)):
+    is_named = words[0] == element or len(words[0]) > 2
+    if words[1:] and not (is_named and len(words) <= 3 and (bases or not _has_other_unit(text))):
         return None
-    return Header(element, words[0], next(iter(bases), None), stated_unit(text), not words[1:])
+    # "Si (ladle) (wt.%)" is an amount, where "Si in oxide (wt.%)" and "B (max load)" may not be.
+    is_plain = not words[1:] or (bool(bases) and "in" not in words)
+    return Header(element, words[0], next(iter(bases), None), stated_unit(text), is_plain)
+
+
+def _has_other_unit(header: str) -> bool:
+    return header_unit(header) not in (None, "%") or bool(
+        re.search(r"[/°^]|[(\[][A-Z]\w?[)\]]", header)
+    )
 
 
 def element_of(text: str) -> str | None:

@@ -1,8 +1,8 @@
 """The columns that are named after an element, and how much speaks for each being its amount."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,7 @@ class Candidate:
     basis: Basis | None
     unit: str | None  # a key of UNITS
     is_plain: bool
+    is_marked: bool  # the file gives it a unit that only amounts have
     amounts: Amounts
 
     @property
@@ -103,53 +104,72 @@ class Source:
         in_cells = "wt" if unit == "g" else next(iter(stated_bases(written)), None)
         basis = said.basis or self.reading.basis or in_cells or (header.basis if header else None)
         word, is_plain = (header.word, header.is_plain) if header else (element, True)
-        return Candidate(name, element, word, basis, unit, is_plain, amounts)
+        is_marked = bool(stated_bases(f"{name} {written}")) or unit in ("ppm", "fraction")
+        return Candidate(name, element, word, basis, unit, is_plain, is_marked, amounts)
 
     @cached_property
     def beliefs(self) -> dict[str, float]:
-        candidates, order = self.candidates, list(self.frame)
-        anchors = [c for c in candidates.values() if c.is_ordinary]
-        in_proper_case = sum(c.word == c.element for c in anchors) > len(anchors) / 2
-        marked = {name: self._states_basis(c) for name, c in candidates.items()}
-        mostly_marked = sum(marked[c.name] for c in anchors) > len(anchors) / 2
-        usual_unit = Counter(c.unit for c in anchors).most_common(1)
-        has_target = any(name not in candidates for name in self.frame.select_dtypes("number"))
-        # Runs of neighbouring element columns. One without an ordinary element proves nothing.
-        runs = np.cumsum([name not in candidates for name in order])
-        anchored = {runs[order.index(c.name)] for c in anchors}
-        usual = {n for n, c in candidates.items() if c.element not in EXOTIC | _SELDOM or marked[n]}
-        beliefs = {}
-        for name, candidate in candidates.items():
-            k, values = order.index(name), candidate.amounts.values
-            if self.role(name) or self.reading.column(name).element or candidate.has_balance:
-                beliefs[name] = CERTAIN
-                continue
-            beside = order[max(k - 1, 0) : k] + order[k + 1 : k + 2]
-            neighbours = sum(other in usual for other in beside)
-            by_name = (weight for kind, weight in _BY_NAME if candidate.element in kind)
-            belief = _ORDINARY if candidate.is_ordinary else next(by_name)
-            belief += _BY_NEIGHBOURS[neighbours if runs[k] in anchored else 0]
-            if marked[name]:
-                belief += _STATES_BASIS
-            elif mostly_marked or (usual_unit and candidate.unit != usual_unit[0][0]):
-                belief += _LACKS_BASIS
-            if in_proper_case and len(candidate.word) < 3 and candidate.word != candidate.element:
-                belief += _ODD_CASE
-            # A property is seldom a trace in every row, or 0 in nearly all.
-            is_trace = candidate.element in _SELDOM and not (values > 0.1).any()
-            if neighbours and (is_trace or (values == 0).mean() > 0.8):
-                belief += _TRACES
-            if k == len(order) - 1 and not has_target and self.text is not None:
-                belief += _ONLY_TARGET
-            most = 1e6 if candidate.unit in ("ppm", "g") else 100
-            if ((values < 0) | (values > most)).mean() > 0.3:
-                belief = -CERTAIN
-            beliefs[name] = belief if candidate.is_plain else min(belief, 0.0)
-        return beliefs
+        return {name: self._belief(candidate) for name, candidate in self.candidates.items()}
 
-    def _states_basis(self, candidate: Candidate) -> bool:
-        written = f"{candidate.name} {self.units.get(candidate.name, '')}"
-        return bool(stated_bases(written)) or candidate.unit in ("ppm", "fraction")
+    def _belief(self, candidate: Candidate) -> float:
+        said, values = self.reading.column(candidate.name), candidate.amounts.values
+        if said.role or said.element or candidate.has_balance:
+            return CERTAIN
+        most = 1e6 if candidate.unit in ("ppm", "g") else 100
+        if ((values < 0) | (values > most)).mean() > 0.3:
+            return -CERTAIN
+        by_name = (weight for kind, weight in _BY_NAME if candidate.element in kind)
+        neighbours = self._neighbours(candidate.name)
+        belief = _ORDINARY if candidate.is_ordinary else next(by_name)
+        belief += _BY_NEIGHBOURS[neighbours] + self._by_style(candidate)
+        # A property is seldom a trace in every row, or 0 in nearly all.
+        is_trace = candidate.element in _SELDOM and not (values > 0.1).any()
+        if neighbours and (is_trace or (values == 0).mean() > 0.8):
+            belief += _TRACES
+        if self.text is not None and candidate.name == self._only_target:
+            belief += _ONLY_TARGET
+        if not candidate.is_plain:
+            return min(belief, 0.0 if neighbours else UNLIKELY)
+        # RE stands for the rare earths more often than for rhenium.
+        return min(belief, 0.0) if candidate.word == "RE" and self._in_proper_case else belief
+
+    def _by_style(self, candidate: Candidate) -> float:
+        """Whether its header is written like those of the columns that surely are elements."""
+        weight, anchors = 0.0, self._anchors
+        if candidate.is_marked:
+            weight += _STATES_BASIS
+        elif sum(c.is_marked or c.unit != candidate.unit for c in anchors) > len(anchors) / 2:
+            weight += _LACKS_BASIS
+        if self._in_proper_case and len(candidate.word) < 3 and candidate.word != candidate.element:
+            weight += _ODD_CASE
+        return weight
+
+    @cached_property
+    def _anchors(self) -> list[Candidate]:
+        return [c for c in self.candidates.values() if c.is_ordinary and c.is_plain]
+
+    @cached_property
+    def _in_proper_case(self) -> bool:
+        return sum(c.word == c.element for c in self._anchors) > len(self._anchors) / 2
+
+    @cached_property
+    def _only_target(self) -> str | None:
+        """The last column, if no other could be a result."""
+        has_other = any(name not in self.candidates for name in self.frame.select_dtypes("number"))
+        return None if has_other else self.frame.columns[-1]
+
+    def _neighbours(self, name: str) -> int:
+        """How many likely element columns touch it. A run without an anchor proves nothing."""
+        order, candidates = list(self.frame), self.candidates
+        k = order.index(name)
+        sides = [
+            list(takewhile(candidates.__contains__, side))
+            for side in (order[k + 1 :], order[:k][::-1])
+        ]
+        if not {anchor.name for anchor in self._anchors} & {name, *sides[0], *sides[1]}:
+            return 0
+        touching = (candidates[side[0]] for side in sides if side)
+        return sum(c.element not in EXOTIC | _SELDOM or c.is_marked for c in touching)
 
 
 def element_columns(frame: pd.DataFrame) -> list[str]:

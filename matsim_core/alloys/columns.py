@@ -52,9 +52,10 @@ def find_layout(source: Source) -> Found:
     slots = _slot_columns(source)
     amounts = Found(Layout("slots", slots)) if slots else _elements(source)
     chosen = reading.balance is not None or {"amount", "element"} & set(roles.values())
-    if chosen and amounts.layout.kind != "none":
+    if chosen and (amounts.layout.kind != "none" or amounts.questions):
         return amounts
-    scores = {name: formula_score(source.frame[name]) for name, role in roles.items() if not role}
+    texts = [n for n, role in roles.items() if not role and n not in source.candidates]
+    scores = {name: formula_score(source.frame[name]) for name in texts}
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or not scores[best]:
         return amounts
@@ -99,7 +100,11 @@ def _elements(source: Source) -> Found:
     """A table may give its composition twice: in wt.% and at.%, or as aimed at and as analysed."""
     for name in source.frame:
         if source.role(name) == "amount" and name not in source.candidates:
-            return Found(Layout("elements", (name,)))  # reading it names the fault
+            text = (
+                f"{quoted(name)} is to be an amount. Say of which element, or give it another role."
+            )
+            remedy = f"It must hold numbers; pass columns={{{name!r}: {{'element': 'Cr'}}}}."
+            return Found(questions=(Question(text, remedy=remedy),))
     options = [_one_set(source, names) for names in _sets(source)]
     options = [found for found in options if found.layout.kind != "none"]
     options.sort(key=lambda found: found.lacks_balance)
@@ -146,7 +151,7 @@ def _one_set(source: Source, names: list[str]) -> Found:
     likely = [candidates[name] for name in kept if beliefs[name] >= LIKELY]
     is_anchored = any(c.is_ordinary or c.unit or beliefs[c.name] == CERTAIN for c in likely)
     said = source.reading.balance is not None or any(map(source.role, kept))
-    if not (kept and (has_balance or said or (is_anchored and len(likely) > 1))):
+    if not (kept and (has_balance or said or (is_anchored and len(kept) > 1))):
         return Found()
     found = _with_total(source, kept, named=any(map(source.role, kept)))
     doubts = [_amount_or_property(source, name) for name in kept if beliefs[name] < LIKELY]

@@ -137,6 +137,8 @@ def _from_elements(source: Source, layout: Layout) -> tuple[pd.DataFrame, dict[i
     miss = np.abs(sums / total - 1) if layout.total else np.zeros(len(sums))
     for row in np.flatnonzero(np.where(balanced, sums >= total, miss > _ROW_TOLERANCE)):
         problems[int(row)] = f"Its amounts add up to {sums[row]:.4g}, not {total:g}."
+    for row in np.flatnonzero((sums == 0) & ~balanced):
+        problems[int(row)] = "It gives no amount."
     for row in np.flatnonzero(is_balance.sum(axis=1) > 1):
         problems[int(row)] = "More than one element is the balance."
     complete = ~balanced & (miss < _COMPLETE) & (layout.total is not None)

@@ -20,11 +20,23 @@ IMPURITIES = frozenset("H B C N O P S".split())
 _MUCH_IMPURITY = 8.0
 # A slip of the decimal mark or of a unit's prefix makes a value 1,000 times too large or small.
 _FROM_MEDIAN, _FROM_NEXT, _LEAST_VALUES, _MOST_SHARE = 300, 100, 5, 0.1
+_GAP_CODES = (-999, -9999, -99999, 9999, 99999)
 _NOT_DETECTED = re.compile(r"(?i)n[./]?[ad]\.?|nan|null")
 
 
 def extreme_rows(values: np.ndarray) -> np.ndarray:
-    """The few values that are about a thousand times all the others, or a thousandth of them."""
+    """Codes for a gap, such as -999, and values a thousand times too large or too small."""
+    is_code = np.isin(values, _GAP_CODES)
+    others = np.where(is_code, np.nan, values)
+    if is_code.any() and np.isfinite(others).sum() >= _LEAST_VALUES:
+        low, high = np.nanmin(others), np.nanmax(others)
+        is_code &= (values > 3 * high) & (high > 0) | (values < min(3 * low, 0))
+    else:
+        is_code[:] = False
+    return np.union1d(np.flatnonzero(is_code), _slips(np.where(is_code, np.nan, values)))
+
+
+def _slips(values: np.ndarray) -> np.ndarray:
     sizes = np.abs(values)
     known = np.sort(sizes[sizes > 0])
     if len(known) <= _LEAST_VALUES or known[-1] < _FROM_MEDIAN * known[0]:
@@ -49,7 +61,7 @@ def about_extremes(name: str, cells: Cells, rows: np.ndarray) -> Question:
     where = listed(shortened([f"row {row}" for row in cells.source_rows[rows]], 5))
     return Question(
         f"In {quoted(name)}, {quoted(cells.text[name].iloc[rows[0]])} is far from every other "
-        f"value, by a factor of about 1,000 or more. Is it right? See {where}.",
+        f"value. Is it right? See {where}.",
         {
             label: {"columns": {name: {"extremes": choice}}}
             for label, choice in (("Yes, use it", "keep"), ("No, leave it out", "drop"))
@@ -94,11 +106,8 @@ def about_composition(source: Source, composition: Composition) -> Iterator[Ques
             column.element in IMPURITIES and usual >= much
         ):
             yield _unbelievable(column.name, column.element, usual)
-    if (
-        layout.total == 100
-        and 0 < largest < 1
-        and not any(c.element in IMPURITIES for c in columns)
-    ):
+    in_doubt = layout.total == 100 and 0 < largest < 1 and "%" not in source.context
+    if in_doubt and not any(column.element in IMPURITIES for column in columns):
         yield Question(
             "Every amount is below 1. Are they percentages, or fractions of 1?",
             {
@@ -107,8 +116,8 @@ def about_composition(source: Source, composition: Composition) -> Iterator[Ques
             },
             "For fractions, give each column's unit, as in "
             f"columns={{{layout.columns[-1]!r}: {{'unit': 'fraction'}}}}.",
-            "page",
-            "They are read as percentages.",
+            "page" if source.reading.basis else "all",
+            "They are read as percentages." if source.reading.basis else "",
         )
 
 

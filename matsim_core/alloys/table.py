@@ -12,7 +12,7 @@ import pandas as pd
 from matsim_core.alloys import sanity
 from matsim_core.alloys.amounts import stated_bases
 from matsim_core.alloys.basis import with_basis
-from matsim_core.alloys.candidates import UNLIKELY, Source
+from matsim_core.alloys.candidates import LIKELY, UNLIKELY, Source
 from matsim_core.alloys.columns import find_layout
 from matsim_core.alloys.composition import Composition, Layout, is_slot, read_composition
 from matsim_core.alloys.formula_columns import refused_formulas
@@ -167,6 +167,7 @@ def examine(cells: Cells, said: TableReading) -> Table:
         separator=cells.separator,
         sheet=cells.sheet,
         header=cells.header,
+        skip=said.skip if cells.header else tuple(k for k, _ in cells.skipped) or None,
         decimal=values.decimal,
         columns=columns,
         basis=found.layout.basis,
@@ -192,7 +193,9 @@ def _described(source: Source, values: Values, layout: Layout, name: str) -> Col
             for other in layout.columns
             if other in source.candidates
         ]
-        if said.role or (candidate and candidate.element in held and source.beliefs[name] > 0):
+        if said.role or (
+            candidate and candidate.element in held and source.beliefs[name] >= LIKELY
+        ):
             return replace(known, role="ignored")  # the composition, given a second time
         return replace(known, role=guess_role(column, values.frame, layout.kind != "none"))
     if layout.kind == "formula":
@@ -202,9 +205,7 @@ def _described(source: Source, values: Values, layout: Layout, name: str) -> Col
     candidate = source.candidates[name]
     unit = candidate.unit or {100.0: "%", 1.0: "fraction"}.get(layout.total or 0)
     basis = candidate.basis or layout.basis
-    return replace(
-        known, role="amount", element=candidate.element, type="number", unit=unit, basis=basis
-    )
+    return replace(known, role="amount", element=candidate.element, unit=unit, basis=basis)
 
 
 def _without_extremes(

@@ -22,7 +22,7 @@ def column_uses(table: Table, dataset: Dataset | None) -> pd.DataFrame:
             {
                 "Column": name,
                 "Role": f"Amount of {column.element}" if column.element else ROLES[role],
-                "Type": (column.type or "").capitalize(),
+                "Type": "Number" if role == "amount" else (column.type or "").capitalize(),
                 "Unit": column.unit or "",
                 "Basis": {"at": "Atoms", "wt": "Weight", None: ""}[column.basis],
                 "Use": _use(table, dataset, name),

@@ -104,12 +104,8 @@ class Written:
         other_mark = ~self.marks[decimal] if decimal else True
         return np.flatnonzero(~np.isnan(self.grouped) & other_mark & ~self._lists(decimal))
 
-    def groups_thousands(self, decimal: str | None, *, mixed: bool) -> bool | None:
-        """What the doubtful cells' neighbours say about them; None if it stays open.
-
-        `mixed` says that the table has both decimal marks. One that has not is taken to keep its
-        habit, unless the neighbours speak against that.
-        """
+    def groups_thousands(self, decimal: str | None) -> bool | None:
+        """What the doubtful cells' neighbours say about them; None if it stays open."""
         cells = self.doubtful(decimal)
         sizes = np.abs(np.delete(self.values, cells))
         sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
@@ -120,8 +116,15 @@ class Written:
         )
         if (small & ~large).any():
             return False if (small & ~large).all() else None
-        keeps_habit = not mixed and not self._ungrouped()
-        return True if keeps_habit or (large & ~small).any() else None
+        if large.any() and not small.all():
+            return True
+        # Neither reading is like the neighbours, so the one that is much nearer holds.
+        away = (
+            np.log10(self.grouped[cells] ** 2).mean() / 2 - np.log10(sizes).mean()
+            if len(sizes)
+            else 1.5
+        )
+        return None if small.any() or 1 < away < 2 else bool(away <= 1)
 
     def _ungrouped(self) -> int:
         return int(self.counts[self._matches(r"^\d{4}")].sum())

@@ -26,6 +26,9 @@ def find_separator(text: str) -> str:
     sample = text[:_SAMPLE_CHARACTERS]
     present = [mark for mark in SEPARATORS if re.search(_SPACING.get(mark, f"[{mark}]"), sample)]
     evidence = {mark: _evidence(sample, mark) for mark in present}
+    # Between tabs or semicolons, spaces are part of the cells.
+    if any(regular > 0.5 and fits for m, (regular, fits, _) in evidence.items() if m in "\t;|"):
+        evidence = {mark: found for mark, found in evidence.items() if mark not in _SPACING}
     most_digits = max([1, *(digits for _, _, digits in evidence.values())])
 
     def weight(mark: str) -> float:
@@ -34,9 +37,12 @@ def find_separator(text: str) -> str:
         return round(regular + has_header + digits / most_digits - against, 2) if regular else 0
 
     best = max(evidence, key=weight, default="\t")
-    # Words with spaces between them, under a header of one word, are one column.
-    lone = best in _SPACING and best in evidence and not any(evidence[best][1:])
-    return "\t" if lone else best
+    # Words with spaces between them, and no numbers, are more likely one column.
+    return (
+        "\t"
+        if best in _SPACING and not evidence[best][2] and " " not in sample.split("\n")[0]
+        else best
+    )
 
 
 def _evidence(sample: str, separator: str) -> tuple[float, bool, int]:

@@ -60,10 +60,12 @@ def weigh_values(cells: Cells, reading: TableReading) -> Values:
             mark = "."
         thousands = reading.column(name).thousands
         if len(doubtful := column.doubtful(mark)):
-            if thousands is None and reading.decimal and not column.marks[reading.decimal].any():
+            # Where points are decimal throughout, nobody types a decimal comma.
+            is_settled = reading.decimal or list(everywhere) == ["."]
+            if thousands is None and is_settled and not numeric[name]:
                 thousands = True
             if thousands is None and (mark or everywhere):
-                thousands = column.groups_thousands(mark, mixed=len(everywhere) > 1)
+                thousands = column.groups_thousands(mark)
             if thousands is None:
                 cell = column.text(doubtful[0])
                 questions.append(_question(name, cell, bool(mark or everywhere)))

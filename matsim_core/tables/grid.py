@@ -28,6 +28,7 @@ from matsim_core.tables.workbook import SAVE_AGAIN, read_sheet
 
 # Cells are held as Python strings only this many at a time: each takes five times the memory.
 _BATCH = 200_000
+_ENCODING_NOTE = "The text was read as {}. If letters or units are garbled, name its encoding."
 _LOOK_ALIKES = str.maketrans(LOOK_ALIKES)
 
 
@@ -66,6 +67,7 @@ def read_grid(
         return Grid(
             name, *_frame(read.rows, name), sheet=read.title, sheets=read.titles, notes=read.notes
         )
+    named = encoding is not None
     text, encoding = decode(content, encoding)
     if text is None or re.match(r"\s*(%PDF|<[?!h]|\{\s*\"|\[\s*\{)", text):
         damaged = PurePath(name).suffix.lower() in WORKBOOK_ENDINGS
@@ -73,7 +75,9 @@ def read_grid(
             f"{quoted(name)} is {'a damaged workbook' if damaged else 'not a table'}. {SAVE_AGAIN}"
         )
     separator = separator or find_separator(text)
-    return Grid(name, *_frame(text_rows(text, separator, name), name), separator, encoding)
+    notes = () if named or encoding.startswith("utf") else (_ENCODING_NOTE.format(encoding),)
+    cells, widths = _frame(text_rows(text, separator, name), name)
+    return Grid(name, cells, widths, separator, encoding, notes=notes)
 
 
 def _frame(rows: Iterable[list[str]], name: str) -> tuple[pd.DataFrame, np.ndarray]:

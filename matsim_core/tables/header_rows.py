@@ -8,7 +8,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from matsim_core.tables.headers import names_materials, sounds_like_a_header
+from matsim_core.tables.headers import named_role, names_materials, sounds_like_a_header
 from matsim_core.tables.numbers import is_missing, looks_numeric
 from matsim_core.tables.units import as_unit, header_unit, without_unit
 
@@ -90,10 +90,14 @@ class Sample:
         if weights[best] <= 0 and start is not None:
             return ()
         first = last = best
-        if first and self._belong_together(first - 1):
-            first -= 1
-        while last + 2 < len(self.cells) and last < first + 2 and self._belong_together(last):
+        while (
+            last + 2 < len(self.cells)
+            and last < first + 2
+            and self._belong_together(last, last + 1)
+        ):
             last += 1
+        while first and last < first + 2 and self._belong_together(first - 1, last):
+            first -= 1
         return tuple(self.numbers[first : last + 1])
 
     def _weight(self, i: int, start: int | None) -> float:
@@ -109,8 +113,8 @@ class Sample:
         passed_over = others[i + 1 : start or 0].sum() + self.is_clean[:i].sum()
         return float(share * (0.4 if is_remark else 1) * _PASSING_OVER**passed_over)
 
-    def _belong_together(self, upper: int) -> bool:
-        """Whether this row and the next are one header: names and units, or groups and names."""
+    def _belong_together(self, upper: int, last: int) -> bool:
+        """Whether a row and those down to `last` are one header: groups, names and units."""
         above, below = self.filled[upper], self.filled[upper + 1]
         if self.is_data[upper : upper + 2].any() or (self.is_number[upper + 1] & above).any():
             return False
@@ -120,10 +124,21 @@ class Sample:
             return bool(self.is_full[upper] and (above | ~self.is_word[upper + 1]).mean() > 0.7)
         if self.numbers[upper + 1] > self.numbers[upper] + 1 or not above[1:].any():
             return False
-        names = self.cells[upper + 1, below]
+        names, below = self.cells[upper + 1, below], self.filled[upper + 1 : last + 1].any(axis=0)
         spans = (~above & below & self.used & np.maximum.accumulate(above)).any()
-        completes = ((above & ~below & self.used) | merged_down).any()
-        return bool(spans and (completes or len(set(names)) < len(names)))
+        if (
+            last > upper + 1
+            and (~self.filled[upper + 1] & below & self.used).any()
+            and not _are_units(self.cells[last])
+        ):
+            return False  # the next row already holds the groups
+        only_above = (above & ~below & self.used) | merged_down
+        # A saved index has no name, and a title above it does not give it one.
+        corner = self.cells[upper, 0]
+        only_above[0] &= named_role(corner) == "label" or not re.search("[ :]", corner)
+        repeats = len(set(names)) < len(names)
+        wraps = only_above.any() and above[self.used].all() and self.cells.shape[1] > 2
+        return bool((spans and (only_above.any() or repeats)) or wraps)
 
 
 def _are_units(cells: Sequence[str] | np.ndarray) -> bool:

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 from matsim_core.tables.units import header_unit
 
-_ID = r"id|ids|index|idx|no|nr|num|number|key|uuid|code|#|n°|serial"
-_THING = r"sample|specimen|row|run|batch|lot|heat|melt|cast|ref|refs|reference|paper|source|entry"
+_ID = r"id|ids|index|idx|no|nr|num|number|key|uuid|code|#|n°|serial|s/n|sl"
+_THING = (
+    r"sample|specimen|row|run|batch|lot|heat|melt|cast|ref|refs|reference|paper|source|entry|lit"
+)
 _LABEL = re.compile(
-    rf"(?:(?:{_ID}|{_THING}|alloy|steel|test|unnamed|identifier|in the file|\d+)(?: |$))+"
+    rf"(?!\d+$)(?:(?:{_ID}|{_THING}|alloy|steel|test|unnamed|identifier|in the file|\d+)(?: |$))+"
     rf"|.*(?:\b(?:id|idx|no|nr|uuid|doi|year|date|ref|reference|citation|url|page)|key)"
     rf"|(?:{_THING}) (?:{_ID})\b.*"
 )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from matsim_core.common.words import counted, listed, shortened
 from matsim_core.tables.files import check_shape
 from matsim_core.tables.grid import Grid, read_grid
 from matsim_core.tables.header_rows import Sample, column_names, unique_name
+from matsim_core.tables.headers import sounds_like_a_header
 from matsim_core.tables.numbers import is_missing, looks_numeric
 from matsim_core.tables.reading import ALIGNED, SPACES, TableReading
+from matsim_core.tables.units import header_unit
 
 _SAMPLE_ROWS = 200
 _SUMMARY = (
@@ -73,13 +76,17 @@ def find_cells(grid: Grid, reading: TableReading) -> Cells:
     header = sample.header() if reading.header is None else tuple(sorted(set(reading.header)))
     if absent := set(header) - set(numbers):
         raise MatsimError(f"{place} has nothing in row {min(absent)}. Choose another header row.")
-    start = max(header) + 1 if header else sample.numbers[sample.is_data.argmax()]
+    start = max(header, default=0) + 1
+    if reading.header is None and not header:
+        start = sample.numbers[sample.is_data.argmax()]
     skipped |= dict.fromkeys(np.setdiff1d(numbers[numbers < start], header).tolist(), _ABOVE)
     heading = list(rows.at(header).values())
     if grid.separator == SPACES and heading and heading[0][0] == "#":
         heading[0] = [*heading[0][1:], ""]
-    names = column_names(heading, grid.cells.shape[1])
     body = numbers[numbers >= start]
+    names = column_names(heading, grid.cells.shape[1])
+    if header and len(body) and rows.have_unnamed_numbers(body, grid.widths[header[0] - 1]):
+        names = ["Row number", *names[:-1]]
     skipped |= rows.extras(body, heading)
     skipped |= rows.misfits(np.setdiff1d(body, list(skipped)), header, names, place)
     skipped = {k: why for k, why in skipped.items() if k not in (reading.keep or ())}
@@ -158,27 +165,52 @@ class _Rows:
             k: "a line" for k, text in lines.items() if text[0] == "`" or not text.strip("-–=:_ ")
         }
 
+    def have_unnamed_numbers(self, body: np.ndarray, header_width: int) -> bool:
+        """R numbers its rows, and leaves that column out of the header."""
+        is_short = (self.grid.widths[body - 1] == header_width + 1).all()
+        return bool(is_short) and self.first[body].tolist() == [
+            str(k + 1) for k in range(len(body))
+        ]
+
     def extras(self, body: np.ndarray, header: list[list[str]]) -> dict[int, str]:
         """Repeated headers, comments, totals and the notes under a table."""
         if not len(body):
             return {}
-        found: dict[int, str] = {}
+        found = dict.fromkeys(self._starting(_SUMMARY, body), "a total or an average")
+        wide = np.median(self.counts[body - 1]) > 1
+        marked = self._starting("#.*", body)
+        for number, row in marked.items():
+            # "# 5" numbers a sample, and "#N/A" is a gap. "# Fe9Ni,700" was put aside.
+            first, *others = filter(None, row)
+            put_aside = re.match(r"# (?!\w?\d)", first) and len(marked) < len(body) / 3
+            if (wide and not others) or put_aside:
+                found[number] = _COMMENT
         for line in header:
             suspects = self._where(self.first == next(filter(None, line), ""), body)
             found |= {k: "the header again" for k, row in suspects.items() if row == line}
-        found |= dict.fromkeys(self._starting(_SUMMARY, body), "a total or an average")
-        wide = np.median(self.counts[body - 1]) > 1
-        for number, row in self._starting("#.*", body).items():
-            # "# 5" numbers a sample, and "#N/A" is a gap. "# Fe9Ni,700" was put aside.
-            first, *others = filter(None, row)
-            if (wide and not others) or re.match(r"# (?!\w?\d)", first):
-                found[number] = _COMMENT
+        if header and (second := self._second_header(np.setdiff1d(body, list(found)), header[0])):
+            found |= dict.fromkeys(body[body >= second].tolist(), "a table with another header")
         last = np.flatnonzero(self.counts[body - 1] > 1)[-1] if wide else len(body)
         # Lone cells at the end are notes from the first one that says so or follows a blank row.
         for k in range(last + 1, len(body)):
             if _FOOTNOTE.match(self.first[body[k]]) or body[k] > body[k - 1] + 1:
                 return found | dict.fromkeys(body[k:].tolist(), _NOTE)
         return found
+
+    def _second_header(self, body: np.ndarray, header: list[str]) -> int | None:
+        """The rows under it may hold other quantities, or the same in other units."""
+        starts_alike = (self.first == next(filter(None, header), "")).to_numpy(bool)[body - 1]
+        follows_gap = self.counts[body - 2] == 0
+        for number, row in self.at(body[starts_alike | follows_gap][:_SAMPLE_ROWS]).items():
+            cells = [cell for cell in row if cell]
+            names = [cell for cell in cells if sounds_like_a_header(cell) or cell in header]
+            is_same = [cell.casefold() for cell in row] == [cell.casefold() for cell in header]
+            is_header = len(names) > max(len(cells) / 2, 1) and not any(map(looks_numeric, cells))
+            # Words such as "annealed" sound like a header too, but state no unit.
+            states_more = row[0] == header[0] != "" or any(map(header_unit, cells))
+            if is_header and states_more and not is_same and number > body[0]:
+                return number
+        return None
 
     def misfits(
         self, body: np.ndarray, header: tuple[int, ...], names: list[str], place: str
@@ -188,13 +220,11 @@ class _Rows:
         if separator is None or not len(body):
             return {}
         ends = self.held.shape[1] - self.held[body - 1, ::-1].argmax(axis=1)
-        width = max(
-            (self.grid.widths[k - 1] for k in header),
-            default=int(np.median(self.grid.widths[body - 1])),
-        )
-        spaced = separator in (ALIGNED, SPACES)
-        if spaced and header:
-            width = sum(map(bool, names))
+        spaced, named = separator in (ALIGNED, SPACES), np.flatnonzero(np.array(names) != "")
+        if not len(named):
+            width = int(np.median(self.grid.widths[body - 1]))
+        else:  # separators at the header's end stand for columns without a name
+            width = max(named[-1] + 1, *(0 if spaced else self.grid.widths[k - 1] for k in header))
         odd = (ends > width) | (spaced & (ends > 1) & (ends < width))
         if odd.sum() >= len(body) / 2 and odd.any():
             remedy = (
@@ -210,11 +240,13 @@ class _Rows:
         if not odd.any():
             return {}
         usual = np.array(list(self.at(body[~odd][:_SAMPLE_ROWS]).values()), object)[:, :width]
-        numeric = np.vectorize(looks_numeric)(usual).sum(axis=0) > (usual != "").sum(axis=0) / 2
+        kinds = [{looks_numeric(cell) for cell in set(column) if cell} for column in usual.T]
 
         def only_adds_a_remark(row: list[str]) -> bool:
-            kinds = zip(row, [*numeric, *[False] * len(row)], strict=False)
-            return all(is_missing(cell) or looks_numeric(cell) == kind for cell, kind in kinds)
+            expected = zip(row, chain(kinds, repeat(set())), strict=False)
+            return all(
+                is_missing(c) or looks_numeric(c) in (kind or {False}) for c, kind in expected
+            )
 
         return {
             number: f"it has {counted(int(end), 'cell')}, but the header has {width}"

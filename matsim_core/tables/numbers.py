@@ -20,7 +20,8 @@ _QUANTITY = re.compile(
     (?:\s*(?P<first_unit>{UNIT})?\s*(?:-|to|~|…)\s*(?P<high>{_NUMBER})
       |(?P<error>\(\d+\)|\s*(?:±|\+/?-)\s*{_NUMBER}))?
     (?:\s*[×x*·]\s*10(?:\^\{{?|(?=[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]))(?P<power>[-+⁻⁺]?[\d⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,2}})\}}?)?
-    (?:\s*(?P<unit>{UNIT})|\s+(?P<word>[^\W\d][^\s,;()]{{0,11}}))?""",
+    (?:\s*(?P<unit>{UNIT})|\s+(?P<word>[^\W\d][^\s,;()]{{0,11}}))?
+    (?P<footnote>\s*[*†‡]{{1,2}})?""",
     re.VERBOSE,
 )
 BOUND = re.compile(r"[<>≤≥≪≫]|(below|above|over|under|up to)\b|(max|min)\.? ?(?=\d)", re.I)
@@ -78,7 +79,7 @@ def read_quantity(cell: str) -> Quantity | None:
         grouped = midpoint([end.value if math.isnan(end.grouped) else end.grouped for end in ends])
         if math.isnan(value):  # 900-1,100
             value, grouped, mark = grouped, math.nan, ""
-    approximate = bool(match["about"] or match["error"])
+    approximate = bool(match["about"] or match["error"] or match["footnote"])
     is_code = unit == match["word"]
     return Quantity(value, unit, is_code, len(ends) > 1, approximate, mark, grouped)
 

@@ -126,6 +126,9 @@ class TableReading(Reading):
             columns[name] = replace(self.column(name), **changed) if changed else _UNSTATED
             # A list of the composition's columns would overrule the roles.
             role = (changed or {}).get("role")
+            if role == "formula":  # a table has one
+                rivals = [n for n in columns if n != name and columns[n].role == "formula"]
+                columns |= dict.fromkeys(rivals, _UNSTATED)
             if role in ("amount", "formula", "element") or (
                 role and name in (self.composition or ())
             ):

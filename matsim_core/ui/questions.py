@@ -29,6 +29,9 @@ def _choice(question: Question, key: str, answer: Callable[[dict[str, Any]], Non
         label, st.session_state[key] = st.session_state[key], None
         answer(question.answers[label])
 
+    if not question.answers:  # the page's other controls answer it
+        st.markdown(f"**{literal(question.text)}**")
+        return
     st.radio(
         f"**{literal(question.text)}**",
         list(question.answers),

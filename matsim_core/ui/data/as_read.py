@@ -9,7 +9,6 @@ from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.table import Table
 from matsim_core.alloys.usage import column_uses
 from matsim_core.common.errors import MatsimError
-from matsim_core.common.words import counted
 from matsim_core.tables.grid import Grid
 from matsim_core.tables.header_rows import unique_name
 from matsim_core.tables.layout import Cells
@@ -47,7 +46,7 @@ def view(dataset: Dataset | None) -> None:
     overruling.column_controls(table)
     overruling.composition_controls(table)
     uses = column_uses(table, dataset)
-    st.dataframe(uses, hide_index=True, height=min(38 + 35 * len(uses), 320))
+    st.dataframe(uses, hide_index=True, height=38 + 35 * min(len(uses), 12))
     if notes := table.choices:
         st.markdown("\n".join(f"- {literal(note)}" for note in notes))
 
@@ -65,8 +64,8 @@ def _raw_cells(
         )
     rows = held[held >= start][:count]
     foot.caption(
-        f"{counted(len(rows), 'row')} of {len(held):,}, as they stand in the file. Blue is the "
-        "composition, orange a condition, green a property; grey is not used."
+        "The cells as they stand in the file. Blue is the composition, orange a condition and "
+        "green a property; grey rows are not used. Click a column's title to change it."
     )
     status = _row_status(rows, cells, dataset)
     places = dict(zip(cells.places, cells.text, strict=True)) if cells else {}
@@ -85,9 +84,26 @@ def _raw_cells(
     styled = shown.style.apply(
         lambda _: pd.DataFrame(styles, shown.index, shown.columns), axis=None
     )
-    pinned = {name: st.column_config.Column(pinned=True) for name in ("Row", "Read as")}
+    has_reasons = status.str.contains(":").any()
+    pinned = {
+        "Row": st.column_config.Column(pinned=True),
+        "Read as": st.column_config.Column(pinned=True, width=260 if has_reasons else 80),
+    }
+    names = {title: places.get(k) for title, k in zip(list(titles)[2:], raw, strict=True)}
+    key = f"raw cells {workspace.draft().token}"
+
+    def picked() -> None:
+        for name in filter(None, map(names.get, st.session_state[key]["selection"]["columns"])):
+            st.session_state[workspace.control("column")["key"]] = name
+
     place.dataframe(
-        styled, hide_index=True, column_config=pinned, height=min(38 + 35 * len(rows), 388)
+        styled,
+        key=key,
+        hide_index=True,
+        column_config=pinned,
+        height=min(38 + 35 * len(rows), 388),
+        on_select=picked,
+        selection_mode="single-column",
     )
 
 

@@ -39,7 +39,7 @@ def _control(
 ) -> None:
     """It shows what holds now, so each new reading gets a new control."""
     key = f"reading {label} {digest(workspace.draft().fingerprint, options.pop('of', ''))}"
-    options.setdefault("width", 170)
+    options.setdefault("width", 150)
     draw(label, key=key, on_change=lambda: changed(st.session_state[key]), **options)
 
 
@@ -112,33 +112,36 @@ def file_controls(grid: Grid | None, cells: Cells | None, table: Table | None) -
 
 def column_controls(table: Table) -> None:
     with st.container(horizontal=True):
-        name = st.selectbox("Column", list(table.frame), width=240, **workspace.control("column"))
+        name = st.selectbox(
+            "Change the column", list(table.frame), width=240, **workspace.control("column")
+        )
         column = table.reading.column(name)
+        role = table.said.column(name).role or column.role
 
         def setting(field: str) -> Callable[[Any], None]:
             return lambda value: say({"columns": {name: {field: value}}})
 
-        def set_role(role: str) -> None:
+        def set_role(new: str) -> None:
             # These fields belong to amounts and formulas, and go with the role.
-            say({"columns": {name: {"role": role, "element": None, "basis": None}}})
+            say({"columns": {name: {"role": new, "element": None, "basis": None}}})
 
         _choice(
             "Role",
             ROLES,
-            table.said.column(name).role or column.role,
+            role,
             set_role,
             of=name,
             width=200,
             help="A condition is known beforehand and can describe a row. A property is a result.",
         )
-        if column.role == "amount" and table.composition.layout.kind != "slots":
+        if role == "amount" and table.composition.layout.kind != "slots":
             elements = {symbol: symbol for symbol in sorted(element_table().index)}
             _choice("Element", elements, column.element, setting("element"), of=name, width=110)
             units = {unit: unit for unit in UNITS}
             _choice(
                 "Unit", units, column.unit, setting("unit"), of=name, width=130, placeholder="Ratio"
             )
-        elif column.role not in ("formula", "element", "amount"):
+        elif role not in ("formula", "element", "amount"):
             types = {"number": "Number", "category": "Category"}
             _choice("Type", types, column.type, setting("type"), of=name, width=130)
             if column.type == "number":
@@ -151,7 +154,7 @@ def column_controls(table: Table) -> None:
                     width=130,
                     help="Of the numbers as they are written.",
                 )
-        if column.role in ("amount", "formula"):
+        if role in ("amount", "formula"):
             _choice(
                 "Basis", _BASES, column.basis, setting("basis"), of=name, placeholder="As written"
             )

@@ -157,7 +157,7 @@ def _rows_in_use(dataset: Dataset) -> pd.DataFrame:
 
 
 def _preview(dataset: Dataset) -> None:
-    frame, shares = _rows_in_use(dataset), dataset.fractions.columns + _SHARE
+    frame, shares = _rows_in_use(dataset), [f"{element}{_SHARE}" for element in dataset.fractions]
     selected = selection.flags(dataset.ids)
     only = selected.any() and st.toggle("Only the selected rows", key="only selected")
     digits = {name: st.column_config.NumberColumn(format="%.4g") for name in shares}
