@@ -193,3 +193,9 @@ def test_published_files_of_the_added_formats(data):
     [lab6] = read_patterns(data / "xrd/srm660c.cif")
     [structure] = read_structures(data / "xrd/srm660c.cif")
     assert fit_lattice(lab6, structure).structure.cell[0] == pytest.approx(4.1568, abs=3e-4)
+
+
+def test_text_of_another_program_is_called_unsupported():
+    with pytest.raises(MatsimError, match=r"\(\.cpi\) that MatSim does not support"):
+        read("SCAN\n20.05\n49.95\nCu\nSCANDATA\n" + lines(Y), "s.cpi")
+    assert read(lines(X, Y), "s.cpi")

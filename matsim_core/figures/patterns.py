@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 from matsim_core.figures.style import ACCENT, CONTRAST, GREY, new_figure, plain, set_margins
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.matching import Warping
+from matsim_core.xrd.pattern import Pattern
+from matsim_core.xrd.ranges import gaps
 
 _MAX_POINTS = 150_000
 _MAX_TIES = 250
@@ -76,7 +78,11 @@ def file_figure(
     figure = new_figure(height, axis, dragmode="zoom", showlegend=False)
     figure.update_layout(margin=set_margins(left=44, top=6) | {"b": 42})
     for (x, y), fill in zip(curves, (ACCENT, CONTRAST, GREY), strict=False):
-        figure.add_trace(_line(x, y, "", fill, lines=100))
+        # The line breaks off where nothing was measured.
+        starts = np.flatnonzero(np.isin(x, [start for start, _ in gaps(Pattern("", x, y))]))
+        starts += 1 if x[0] < x[-1] else 0
+        broken = np.insert(x, starts, x[starts - 1]), np.insert(y, starts, np.nan)
+        figure.add_trace(_line(*broken, "", fill, lines=100))
     return figure.update_traces(hovertemplate="%{x:.5g}, %{y:.5g}<extra></extra>")
 
 

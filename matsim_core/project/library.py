@@ -53,7 +53,7 @@ class Library:
         return self._with(new, rows if columns is None else rows.join(columns.set_axis(rows.index)))
 
     def _with(self, new: Sequence[Pattern], rows: pd.DataFrame) -> "Library":
-        everything = sorted([*self.patterns, *new], key=lambda pattern: natural_key(pattern.name))
+        everything = sorted([*self.patterns, *new], key=lambda p: (natural_key(p.name), p.name))
         check_set_size(len(everything), sum(len(pattern.two_theta) for pattern in everything))
         samples = pd.concat([self.samples, rows]) if self.patterns else rows
         samples = samples.loc[[pattern.name for pattern in everything]]

@@ -22,7 +22,7 @@ from matsim_core.xrd.pattern_reading import (
 # Besides AXES: no axis of a powder pattern; one of several; and words that fit any, such as "x".
 OTHER, UNSURE, ANY = "other", "unsure", "any"
 # The weights of clues. A column's own header says most.
-COLUMN, STATEMENT, ENDING = 3, 2, 1
+COLUMN, STATEMENT, ENDING, HINT = 3, 2, 1, 0
 
 
 def _word(pattern: str) -> str:
@@ -45,7 +45,8 @@ _NAMES = (
         _word(
             "omega|phi|chi|khi|psi|azimuth(?:al)?|tilt|rocking|r|radius|radial|distance|z|mm|px|"
             "pixels?|channels?|tof|time|energy|k?ev|wave.?numbers?|raman|cm|temp(?:erature)?|field"
-        ),
+        )
+        + r"|[(\[](?:[uμ]?m|[mμu]?s|min|h|k|°c|oe|t|v|hz)[)\]]",
     ),
     (UNSURE, _word(r"theta|th|^s|1 ?/ ?(?:nm|å|a)|(?:nm|å)")),
     (ANY, _word("angles?|pos(?:ition)?|x|deg(?:rees?)?|rad(?:ians?)?") + "|°"),
@@ -63,6 +64,10 @@ _FILLERS = re.compile(
 _SETTING = re.compile(
     r"(?im)(?:^[\W_]*|\"\s+)(scan[ _]?axis|scan[ _]?type|x[-_ ]?(?:axis|label|units?|type)|"
     r"columns?(?: ?1)?)[ \t\"]*[:=,;\t][ \t\"']*([^\"\n]+)"
+)
+_MENTION = re.compile(
+    r"(?i)rocking.?curve|(?:omega|ω|phi|φ).scan|\bq.space|"
+    r"\bq[ _(\[/]+(?:in )?(?:1/)?(?:nm|å|a\^)\S*"
 )
 _STRONG_LINES = 1.2, 4.5  # Å; every powder pattern reaches into these spacings
 
@@ -99,8 +104,8 @@ def label_clues(lines: list[str]) -> list[Clue]:
 
 
 def setting_clues(header: str) -> list[Clue]:
-    """From settings such as `Scan axis: Omega`."""
-    clues = []
+    """From settings such as `Scan axis: Omega`, and from words that put 2θ in doubt."""
+    clues = [Clue(HINT, words, UNSURE) for words in _MENTION.findall(header)[:1]]
     for key, words in _SETTING.findall(header):
         clue = _label(words, lone_letter=True)
         if re.fullmatch("(?i)scan.?axis", key) and re.search(r"[^\W\d]", words):
@@ -121,7 +126,7 @@ def _label(line: str, lone_letter: bool = False) -> Clue | None:
         return None
     clue = clue_in(line, STATEMENT)
     if clue and len(text) == 1 and clue.axis != ANY and not lone_letter:  # or a sample's name
-        return Clue(STATEMENT, clue.words, UNSURE)
+        return Clue(STATEMENT, clue.words, UNSURE) if clue.axis in AXES else None
     return clue
 
 
@@ -162,7 +167,7 @@ def _axis(clues: tuple[Clue, ...], x: np.ndarray) -> tuple[str, Question | None]
         answers = {"It is 2θ after all": {"axis": "2theta"}}
         return "2theta", Question(text, answers, "If it is 2θ after all, pass axis='2theta'.")
     if first.axis == UNSURE:
-        text = f"Its axis is {quoted(first.words)}, over {_range(x)}."
+        text = f"It says {quoted(first.words)}, and its axis runs over {_range(x)}."
         if re.search("theta|" + _word("th"), _spelled(first.words)):
             answers = {"2θ": {"axis": "2theta"}, "θ, half of 2θ": {"axis": "theta"}}
             remedy = "Pass axis='2theta' or axis='theta'."

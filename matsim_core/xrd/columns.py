@@ -1,8 +1,9 @@
 """Which columns of a block are axes, which are patterns, and why the others are neither."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from matsim_core.xrd.axes import ANY, OTHER, UNSURE, clue_in
 from matsim_core.xrd.pattern_reading import PatternReading
 from matsim_core.xrd.scans import Findings
 
-_INTENSITY = r"[yi]|int(?:ens\w*)?|counts?|cps|cts|signal|[yi]?_?(?:obs|meas|exp)\w*|[yi]o|raw"
+_INTENSITY = r"[yi]|int(?:ens\w*)?|counts?|cps|cts|signal|[yi]?_?(?:obs|meas|exp)\w*|[yi]o"
 _ROLES = {
     "errors": r"err(?:or)?s?|sig(?:ma)?|esds?|σ|sd|su|std(?:[_. ]?dev)?|uncertaint\w+|d[yi]",
     "weights": r"weights?|wt",
@@ -24,7 +25,13 @@ _ROLES = {
     "a background": r"bc?kg\w*|bg|backg\w*|baseline",
     "a setting": r"time\w*|atten\w*|temp(?:erature)?|monitor|hkl|index|date",
 }
+_UNNAMED = 2  # the score of a column that runs like an axis, and has no telling name
 _UNIT = r"\s*(?:[(\[/].*)?"
+_INTENSITY_NAME = re.compile(rf"(?i)\W*(?:{_INTENSITY}){_UNIT}")
+_ROLE_NAME = re.compile(
+    r"(?i)\W*(?:(?:[yi]|int(?:ensity)?|counts?)[_ .]?)?"
+    rf"(?:({')|('.join(_ROLES.values())}))(?:[_ ]?(?:[yi]|int\w*|counts|curve|profile))?\.?{_UNIT}"
+)
 
 
 @dataclass(frozen=True)
@@ -54,20 +61,13 @@ def running(values: np.ndarray) -> np.ndarray:
 
 
 def is_intensity(name: str) -> bool:
-    return bool(re.fullmatch(rf"(?i)\W*(?:{_INTENSITY}){_UNIT}", name))
+    return bool(_INTENSITY_NAME.fullmatch(name))
 
 
 def role_named(name: str) -> str | None:
     """The role that a whole header states, such as `Ycalc` or `sigma (counts)`."""
-    before, after = r"\W*(?:(?:[yi]|int(?:ensity)?|counts?)[_ .]?)?", rf"(?:[_ ]?[yi])?\.?{_UNIT}"
-    roles = (
-        role for role, words in _ROLES.items() if _matches(f"{before}(?:{words}){after}", name)
-    )
-    return next(roles, None) if name else None
-
-
-def _matches(pattern: str, name: str) -> bool:
-    return bool(re.fullmatch(pattern, name, re.I))
+    found = _ROLE_NAME.fullmatch(name)
+    return list(_ROLES)[found.lastindex - 1] if found and found.lastindex else None
 
 
 def _hints_at_role(name: str) -> bool:
@@ -91,7 +91,7 @@ def choose_columns(
     axes = _positions("axis_column", columns, reading, found) or _axes(
         columns, numeric, runs, found
     )
-    axis_of = {k: axes[max(int(np.searchsorted(axes, k)) - 1, 0)] for k in numeric if k not in axes}
+    axis_of = {k: axes[max(bisect(axes, k) - 1, 0)] for k in numeric if k not in axes}
     if stated := _positions("intensity_columns", columns, reading, found):
         reasons = dict.fromkeys(axis_of.keys() - stated, "not chosen")
     else:
@@ -111,6 +111,7 @@ def choose_columns(
             "numbers, and others for the axis than for the intensities."
         )
     reasons |= dict.fromkeys(set(axes) - {axis for axis, _ in pairs}, "an axis without intensities")
+    reasons |= {k: "empty" for k, name in enumerate(columns.names) if name and not filled[k]}
     reasons |= dict.fromkeys(columns.texts, "text")
     found.left_out |= {columns.title(k): reasons[k] for k in sorted(reasons)}
     found.detect(axis_column=tuple(axes), intensity_columns=tuple(k for _, k in pairs))
@@ -138,15 +139,18 @@ def _axes(columns: Columns, numeric: list[int], runs: np.ndarray, found: Finding
     if not groups:
         return numeric[:1]
     scores = {k: _axis_score(columns.names[k], columns.values[:, k]) for g in groups for k in g}
-    best = max(scores, key=lambda k: scores[k])
-    rivals = [k for k in next(g for g in groups if best in g) if scores[k] == scores[best]]
-    if len(rivals) > 1 and rivals[-1] != numeric[-1]:
-        answers = {columns.title(k): {"axis_column": k} for k in rivals[:4]}
-        text = f"{listed(list(answers))} all run like an axis. Which is it?"
-        found.questions.append(Question(text, answers, "Pass axis_column=, counted from 0."))
-    # In pairs of columns, each pattern has an axis of its own before it.
-    others = (max(group, key=lambda k: scores[k]) for group in groups if numeric[-1] not in group)
-    return sorted({best, *(k for k in others if k > best and scores[k] >= min(scores[best], 2))})
+    # In pairs of columns, each pattern has an axis before it. A last column has no pattern.
+    chosen = [g for g in groups if numeric[-1] not in g and max(scores[k] for k in g) >= _UNNAMED]
+    axes = []
+    for group in chosen or [max(groups, key=lambda group: max(scores[k] for k in group))]:
+        axes.append(best := max(group, key=lambda k: scores[k]))
+        rivals = [k for k in group if scores[k] == scores[best] and k != numeric[-1]]
+        if len(rivals) > 1:
+            answers = {columns.title(k): {"axis_column": k} for k in rivals[:4]}
+            text = f"{listed([columns.mention(k) for k in rivals[:4]])} could each be the axis."
+            text = f"Its {text} Which is it?"
+            found.questions.append(Question(text, answers, "Pass axis_column=, counted from 0."))
+    return axes
 
 
 def _axis_score(name: str, values: np.ndarray) -> float:
@@ -159,7 +163,7 @@ def _axis_score(name: str, values: np.ndarray) -> float:
         return 1
     # Instruments step evenly in the angle, and d is worked out from it.
     low, high = np.quantile(np.abs(steps), [0.1, 0.9])
-    return 2.5 if high < 1.3 * low else 2
+    return _UNNAMED + (0.5 if high < 1.3 * low else 0)
 
 
 def _other_role(columns: Columns, k: int, axis: int, runs: bool, share: float) -> str | None:
@@ -187,13 +191,20 @@ def _derived(
     unnamed = not any(is_intensity(name) or clue_in(name) for name in names[:3])
     errors_by_custom = columns.noun == "Column" and (ending or (width == 3 and unnamed))
     sure, doubtful = dict[int, str](), dict[int, str]()
+    neighbours = [*pairwise(axis_of), *pairwise(reversed(axis_of))]
+    related = dict(zip(neighbours, lookalikes.relations(values, neighbours), strict=True))
     pattern = next(iter(axis_of), 0)
     for k in list(axis_of)[1:]:
         if axis_of[k] != axis_of[pattern]:
             pattern = k
             continue
         pair, of = (values[:, k], values[:, pattern]), f"of {columns.mention(pattern)}"
-        kind = lookalikes.derived_from(*pair)
+        if (k, pattern) not in related:
+            both = [(k, pattern), (pattern, k)]
+            related.update(
+                zip(both, lookalikes.relations(values[:, both[0]], [(0, 1), (1, 0)]), strict=True)
+            )
+        kind = related[k, pattern]
         expected = _hints_at_role(names[k]) or (errors_by_custom and (ending or not names[k]))
         measured = is_intensity(names[pattern])
         if kind and (expected or (errors_by_custom and kind != lookalikes.FIT)):
@@ -209,7 +220,7 @@ def _derived(
             sure[k] = f"a multiple {of}"
         elif kind:
             doubtful[k] = f"{kind} {of}"
-        elif kind := lookalikes.derived_from(*pair[::-1]):
+        elif kind := related[pattern, k]:
             doubtful[pattern], pattern = f"{kind} of {columns.mention(k)}", k
         elif errors_by_custom and not names[k]:
             doubtful[k] = f"neither named nor like the errors {of}"

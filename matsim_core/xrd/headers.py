@@ -4,7 +4,7 @@ import re
 
 from matsim_core.tables.blocks import COMMENT_MARKS, split
 from matsim_core.tables.reading import ALIGNED, SPACES
-from matsim_core.xrd.axes import clue_in
+from matsim_core.xrd.axes import OTHER, UNSURE, clue_in
 from matsim_core.xrd.columns import is_intensity
 
 _UNIT = re.compile(
@@ -60,7 +60,11 @@ def _cells(line: str, separator: str, width: int) -> list[str] | None:
         if len(cells) != width or (_PROSE.search(text) and mark == SPACES):
             continue
         # Any remark of three words fits three columns.
-        is_remark = mark == SPACES and text != line.lstrip()
-        if (mark == separator and not is_remark) or _names_columns(cells):
+        has_value = re.search(r"\s[\d.]+(?:\s|$)", text) is not None  # as in "Temperature 300 K"
+        is_remark = mark == SPACES and (text != line.lstrip() or has_value)
+        if mark == separator and not is_remark:
+            return cells
+        clue = clue_in(cells[0])
+        if _names_columns(cells) and not (has_value and (not clue or clue.axis in (OTHER, UNSURE))):
             return cells
     return None

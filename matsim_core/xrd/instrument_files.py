@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-import numpy as np
-
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.xrd import bruker, geddes_files, stepped_files
 from matsim_core.xrd.scans import Findings, Scan, damaged
@@ -44,11 +42,13 @@ _FORMATS = (
     Format("Powder CIF", b"", ".cif", geddes_files.cif_scans),
 )
 _EXPORT = "Export the pattern from the instrument's software as .xy or .csv."
+_PLAIN_ENDINGS = ".xy .xye .xys .qye .csv .tsv .txt .dat .chi .prn".split()
 _INTEGRATE = "Integrate it to a pattern, and export that as .xy."
 _UNSUPPORTED = (
     (rb"II\*\0|MM\0\*|###CBF|FORMAT :|\s?\{\s+(HeaderID|EDF_)", "a detector's image", _INTEGRATE),
     (rb"\x89PNG|\xff\xd8\xff|GIF8|%PDF", "not a pattern but a picture or a document", _EXPORT),
     (rb"\x89HDF", "an HDF5 or NeXus file", _EXPORT),
+    (rb'\s*(\{\s*"|\[\s*[\[{])', "a JSON file", _EXPORT),
     (rb"MATLAB \d", "a MATLAB file", _EXPORT),
     (rb"RAW_1\.0", "a STOE .raw file", _EXPORT),
     (rb"FI\0\0", "a binary Rigaku .raw file", "Export it as .ras, .asc or .xy."),
@@ -72,6 +72,14 @@ def instrument_format(content: bytes, name: str) -> Format | None:
     return None
 
 
+def unknown_format(name: str) -> str | None:
+    """For text that gave no pattern, if its ending is that of some other program."""
+    ending = PurePosixPath(name).suffix.lower()
+    if not ending[1:].isalpha() or ending in _PLAIN_ENDINGS:
+        return None
+    return f"{quoted(name)} is in a format ({ending}) that MatSim does not support. {_EXPORT}"
+
+
 def _holds(signature: bytes, start: bytes) -> bool:
     """A search that is tied to the start would still try every place."""
     find = re.match if signature.startswith(rb"\A") else re.search
@@ -92,5 +100,4 @@ def instrument_scans(known: Format, content: bytes, found: Findings) -> list[Sca
         raise damaged(found.name)
     found.parts = max((scan.part + 1 for scan in scans), default=0)
     found.left_out["The instrument's other settings"] = "not needed"
-    filled = [(np.abs(scan.x) < 1e30) & (np.abs(scan.y) < 1e30) for scan in scans]
-    return [replace(s, x=s.x[f], y=s.y[f]) for s, f in zip(scans, filled, strict=True)]
+    return [scan.without_empty_points() for scan in scans]

@@ -13,8 +13,8 @@ from matsim_core.common.words import counted, listed, shortened, span
 from matsim_core.tables.files import check_file_size, is_workbook
 from matsim_core.tables.reading import Question
 from matsim_core.xrd import axes
-from matsim_core.xrd.instrument_files import instrument_format, instrument_scans
-from matsim_core.xrd.lookalikes import derived_from
+from matsim_core.xrd.instrument_files import instrument_format, instrument_scans, unknown_format
+from matsim_core.xrd.lookalikes import derived_one
 from matsim_core.xrd.pattern import ANODES, Pattern, alpha2_of, bragg_angle, checked
 from matsim_core.xrd.pattern_reading import ANGLES, PatternReading
 from matsim_core.xrd.radiation import weigh_radiation
@@ -74,18 +74,30 @@ def read_pattern_file(
         else:
             scans = text_scans(content, said, found)
         scans = _joined(_chosen(scans, said, found), said, found)
-        patterns = _patterns(scans, said, found)
+        patterns = _patterns(scans, folder, said, found)
     except MatsimError as error:
         found.failures.append(str(error))
+    if (
+        kind == TEXT
+        and found.lines
+        and not patterns
+        and not said.stated
+        and (reason := unknown_format(name))
+    ):
+        found.failures = [reason]
     question = next(iter(found.questions), None)
+    asked = {
+        name for each in found.questions for fields in each.answers.values() for name in fields
+    }
+    settled = {name: value for name, value in found.detected.items() if name not in asked}
     return PatternFile(
         name,
         content,
         folder,
         said,
-        PatternReading(**found.detected | said.stated),
+        PatternReading(**settled | said.stated),
         kind,
-        () if question else tuple(replace(p, name=folder + p.name) for p in patterns),
+        () if question else tuple(patterns),
         question,
         () if question else tuple(found.failures),
         found.left_out,
@@ -110,11 +122,9 @@ def _chosen(scans: list[Scan], said: PatternReading, found: Findings) -> list[Sc
         return [scan for scan in scans if scan.part in said.scans]
     derived = {}
     for pair in pairwise(scans):
-        if pair[0].part != pair[1].part and np.array_equal(pair[0].x, pair[1].x):
-            for curve, measured in (pair[::-1], pair):
-                if kind := derived_from(curve.y, measured.y):
-                    derived[curve.part] = f"{kind} of scan {measured.part + 1}"
-                    break
+        comparable = pair[0].part != pair[1].part and np.array_equal(pair[0].x, pair[1].x)
+        if comparable and (one := derived_one(pair[0].y, pair[1].y)):
+            derived[pair[one[0]].part] = f"{one[1]} of scan {pair[1 - one[0]].part + 1}"
     if derived and (kept := tuple(k for k in parts if k not in derived)):
         part, reason = next(iter(derived.items()))
         answers = {"No, leave it out": {"scans": kept}, "Yes, keep all": {"scans": tuple(parts)}}
@@ -138,31 +148,37 @@ def _joined(scans: list[Scan], said: PatternReading, found: Findings) -> list[Sc
     return [as_one(ranges) for ranges in patterns]
 
 
-def _patterns(scans: list[Scan], said: PatternReading, found: Findings) -> list[Pattern]:
+def _patterns(
+    scans: list[Scan], folder: str, said: PatternReading, found: Findings
+) -> list[Pattern]:
     path = PurePosixPath(found.name)
     # In "x0.25" the last digits are no file ending.
     stem = path.name if path.suffix[1:].isdigit() else path.stem
     labels = Counter(scan.label for scan in scans)
     patterns = []
+    on_axis: dict[int, Pattern] = {}  # the columns of a table share one, which is weighed once
     for number, scan in enumerate(scans, start=1):
         name = stem
         if len(scans) > 1:
             name = scan.label if scan.label and labels[scan.label] == 1 else f"{stem} {number}"
-        pattern = _pattern(scan, found.name if len(scans) == 1 else name, said, found)
+        if id(scan.x) not in on_axis:
+            on_axis[id(scan.x)] = _pattern(scan, said, found)
+        title = found.name if len(scans) == 1 else name
+        pattern = replace(on_axis[id(scan.x)], name=title, intensity=scan.y)
         try:
-            patterns.append(replace(checked(pattern), name=name))
+            patterns.append(replace(checked(pattern), name=folder + name))
         except MatsimError as error:
             where = f"In {quoted(found.name)}, " if len(scans) > 1 else ""
             found.failures.append(f"{where}{error}")
     return patterns
 
 
-def _pattern(scan: Scan, name: str, said: PatternReading, found: Findings) -> Pattern:
+def _pattern(scan: Scan, said: PatternReading, found: Findings) -> Pattern:
     axis, unit, about_axis = axes.weigh_axis(scan.clues, scan.x, said)
     angles = axes.degrees(scan.x, axis, unit) if axis in ANGLES else np.empty(0)
     wavelength, doublet, about_line = weigh_radiation(scan.radiation, angles.max(initial=0), said)
     found.questions += filter(None, [about_axis, about_line if axis in ANGLES else None])
-    pattern = Pattern(name, angles, scan.y, wavelength, scan.temperature, doublet)
+    pattern = Pattern(scan.label, angles, scan.y, wavelength, scan.temperature, doublet)
     if axis not in ANGLES:
         pattern = _from_spacings(pattern, axes.spacings(scan.x, axis, unit), bool(said.doublet))
     if pattern.doublet is None and alpha2_of(wavelength):

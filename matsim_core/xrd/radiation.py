@@ -14,12 +14,18 @@ _KEV_ANGSTROM = 12.398420
 _IN_ANGSTROM = {"nm": 10.0, "nanomet": 10.0, "pm": 0.01}
 _VALUE = r"((?:\d+[.,]|\.)\d+(?:e[-+]?\d+)?|\d{3}(?= ?pm))"
 _WAVELENGTH = re.compile(
-    r"(?:wave[ _-]?length|lam?bda|λ|alpha[ _]?1|α[ _]?1|(?<![a-z])wl|k[-_ ]?(?:alpha|α|a(?![a-z])))"
+    r"(?:wave[ _-]?length|wellenlänge|波[長长]"
+    r"|lam?bda|lam\b|λ|alpha[ _]?1|α[ _]?1|(?<![a-z])wl|k[-_ ]?(?:alpha|α|a(?![a-z])))"
     rf"[^\d\n]{{0,30}}?(?:1(?![.,]\d\d)[^\d\n]{{1,20}}?)?{_VALUE}[ \t,;\"]*[(\[]?([a-zå]*)"
 )
 _ANOTHER_QUANTITY = re.compile(
-    r"ratio\b|ratio[^n]|spread|error|width|beta|β|filter|slit|/ ?(?:λ|lambda)|"
+    r"ratio\b|ratio[^n]|spread|error|width|beta|β|/ ?(?:λ|lambda)|"
     r"(?:alpha|α|ka|length|wl|lam?bda)[ _]?[23]"
+)
+# Other words before the number make it something else, as in "Cu Kα, step 0.10".
+_PART_OF_KEY = re.compile(
+    r"aa?|å\w*|ang\w*|[np]?m|nanomet\w*|in|of|is|was|the|used|value|x|x?rays?|radiation|line|beam|"
+    r"source|(?:wave)?length|lam?bda|λ|av\w*|mean|primary|neutrons?|(?:cu|co|mo|cr|fe|ag)?k?(?:a|α|alpha)?"
 )
 _USED = re.compile(r"used|range_wl|calibrated|refined")
 _ENERGY = re.compile(r"energy[^\d\n]{0,20}(\d+(?:[.,]\d+)?) *(kev|ev)?")
@@ -86,7 +92,8 @@ def _numbers(text: str) -> list[float]:
         key = re.split(r"\n|\d[.,]\d+", before)[-1] + text[found.start() : found.start(1)]
         unit = re.search(r"(?<![a-z])(nm|nanomet|pm|å|angs|a\b)", f"{found[2]} {key}")
         value = float(found[1].replace(",", "."))
-        if _ANOTHER_QUANTITY.search(key):
+        between = re.findall(r"[^\W\d_]+", text[found.start() : found.start(1)])[1:]
+        if _ANOTHER_QUANTITY.search(key) or not all(map(_PART_OF_KEY.fullmatch, between)):
             continue
         readings = [value * (1e10 if value < 1e-8 else _IN_ANGSTROM.get(unit[1], 1) if unit else 1)]
         if not unit and alpha1_of(10 * value):  # a tube's line in nm, or hard X-rays

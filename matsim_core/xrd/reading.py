@@ -118,7 +118,7 @@ def with_unique_names(file: PatternFile, taken: set[str]) -> PatternFile:
     patterns = []
     for pattern in file.patterns:
         taken.add(name := unique_name(pattern.name, taken))
-        patterns.append(replace(pattern, name=name))
+        patterns.append(pattern if name == pattern.name else replace(pattern, name=name))
     return replace(file, patterns=tuple(patterns))
 
 

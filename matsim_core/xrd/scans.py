@@ -23,6 +23,10 @@ class Scan:
     part: int = 0  # which block, range or sheet of the file
     sheet: str | None = None
 
+    def without_empty_points(self) -> "Scan":
+        filled = (np.abs(self.x) < 1e100) & (np.abs(self.y) < 1e100)  # nor NaN
+        return replace(self, x=self.x[filled], y=self.y[filled])
+
 
 @dataclass
 class Findings:

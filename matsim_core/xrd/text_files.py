@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -154,22 +155,28 @@ def _block_scans(
             raise MatsimError(f"{quoted(found.name)} has no line with a start, a step and an end.")
         return [_stepped_scan(block, shared, *steps, reading, found)]
     columns, units = _columns(block, separator, layout)
+    if layout == "rows":
+        found.left_out |= {f"Column {k + 1}": "text" for k in block.texts if k}
     found.columns = found.columns or dict(enumerate(columns.names))
     pairs = choose_columns(columns, reading, found)
     if layout == "columns":
         _check_complete(block, separator, reading, found)
     scans = []
-    for axis, k in pairs:
+    for axis, group in groupby(pairs, key=lambda pair: pair[0]):
         clues = (*_axis_clues(columns.names[axis], units[axis], block.above), *shared.clues)
-        x, y = columns.values[:, axis], columns.values[:, k]
-        filled = np.isfinite(x) & np.isfinite(y)
-        if empty := int((np.isfinite(x) & ~filled).sum()):
-            found.left_out[f"{empty:,} of the cells in {columns.mention(k)}"] = "no value"
-        rows = _appended(np.flatnonzero(filled), x)
-        labels = _scan_labels(columns, rows, found) if len(pairs) == 1 else None
-        for number, part in enumerate(rows):
-            label = labels[number] if labels else columns.names[k] if len(pairs) > 1 else ""
-            scans.append(replace(shared, x=x[part], y=y[part], clues=clues, label=label))
+        x = columns.values[:, axis]
+        parts = _appended(np.flatnonzero(np.isfinite(x)), x)
+        labels = _scan_labels(columns, parts, found) if len(pairs) == 1 else None
+        on_axis = [replace(shared, x=x[rows], clues=clues) for rows in parts]
+        for _, k in group:
+            y = columns.values[:, k]
+            if empty := np.count_nonzero(np.isnan(x) != np.isnan(y)):
+                cells = f"{empty:,} of the cells in {columns.mention(k)}"
+                found.left_out[cells] = "no value, or no angle"
+            for number, (scan, rows) in enumerate(zip(on_axis, parts, strict=True)):
+                label = labels[number] if labels else columns.names[k] if len(pairs) > 1 else ""
+                scan = replace(scan, y=y[rows], label=label)
+                scans.append(scan.without_empty_points() if empty else scan)
     return scans
 
 
@@ -211,7 +218,9 @@ def _columns(block: Block, separator: str, layout: str) -> tuple[Columns, list[s
     if 0 not in texts and (block.corner or not any(names)) and _starts_with_names(values):
         names = [block.corner, *(f"{number:g}" for number in values[0, 1:])]
         values, texts = values[1:], {k: cells[1:] for k, cells in texts.items()}
-    return Columns(values, names, texts, "Row" if layout == "rows" else "Column"), units
+    return Columns(
+        np.asfortranarray(values), names, texts, "Row" if layout == "rows" else "Column"
+    ), units
 
 
 def _starts_with_names(values: np.ndarray) -> bool:
@@ -291,4 +300,4 @@ def _stepped_scan(
         text = f"It announces {points:,} points but holds {len(y):,} numbers."
         found.damage(text, reading.skip_damage)
     x, y = start + step * np.arange(min(points, len(y))), y[:points]
-    return replace(shared, x=x[np.isfinite(y)], y=y[np.isfinite(y)])
+    return replace(shared, x=x, y=y).without_empty_points()

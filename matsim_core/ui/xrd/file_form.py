@@ -11,6 +11,8 @@ from matsim_core.common.records import digest
 from matsim_core.common.words import listed
 from matsim_core.project.loaded_file import LoadedFile
 from matsim_core.tables.reading import SEPARATORS
+from matsim_core.tables.reading_words import DECIMALS
+from matsim_core.ui.data.overruling import ENCODINGS
 from matsim_core.ui.loading import attempt
 from matsim_core.ui.xrd import rereading
 from matsim_core.xrd.pattern_file import TEXT, WORKBOOK, PatternFile
@@ -26,22 +28,10 @@ from matsim_core.xrd.pattern_reading import (
 
 _AXES = {(axis, unit): axis_title(axis, unit) for axis in AXES for unit in units_of(axis)}
 _LINES = {True: "Kα1 and Kα2", False: "One line"}
-_DECIMALS = {".": "Point", ",": "Comma"}
 _RANGES = {True: "One pattern", False: "A pattern each"}
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp932": "Japanese",
-    "gb18030": "Chinese, simplified",
-    "cp950": "Chinese, traditional",
-    "cp949": "Korean",
-}
 # After a change of these, the columns are others.
 _SPLITTING = {"separator", "layout", "sheet"}
-_MOST_TAGS, _WIDTH = 12, 190
+_MOST_TAGS, _WIDTH = 12, 160
 
 
 def column_title(read: PatternFile, column: int | str) -> str:
@@ -63,7 +53,7 @@ def in_words(stated: Mapping[str, Any]) -> str:
         "wavelength": lambda wavelength: f"{wavelength:.7g} Å",
         "doublet": lambda doublet: "Kα1 and Kα2" if doublet else "one line",
         "separator": lambda mark: f"the separator {quoted(SEPARATORS[mark])}",
-        "decimal": lambda mark: f"a decimal {_DECIMALS[mark].lower()}",
+        "decimal": lambda mark: f"a decimal {DECIMALS[mark].lower()}",
         "layout": lambda layout: quoted(LAYOUTS[layout]),
         "join_ranges": lambda joined: "joined ranges" if joined else "separate ranges",
         "sheet": lambda sheet: f"the sheet {quoted(sheet)}",
@@ -106,13 +96,12 @@ class _Controls:
             width=width,
         )
 
-    def changes(self, confirmed: set[str]) -> dict[str, Any]:
-        """Fields in `confirmed` count also if their guess was left as it is."""
+    def changes(self) -> dict[str, Any]:
         values = {name: st.session_state[f"{self.prefix} {name}"] for name in self.starts}
         changes = {
             name: None if value == [] else value
             for name, value in values.items()
-            if value != self.starts[name] or name in confirmed
+            if value != self.starts[name]
         }
         if "axis" in changes:
             changes["axis"], changes["unit"] = changes["axis"] or (None, None)
@@ -123,12 +112,9 @@ class _Controls:
 
 def view(file: LoadedFile, read: PatternFile, alike: list[LoadedFile]) -> None:
     controls = _Controls(file, read.reading)
-    # A refusal has one way out, which the user has to pick. A question is answered by the form.
-    asked = {name for answer in file.answers.values() for name in answer}
-    confirmed = asked if len(file.answers) > 1 else set()
 
     def apply(files: list[LoadedFile]) -> None:
-        stated = file.said.stated | controls.changes(confirmed)
+        stated = file.said.stated | controls.changes()
         attempt(lambda: rereading.overrule(files, stated))
 
     with st.form(controls.prefix, border=False, enter_to_submit=False):
@@ -139,11 +125,11 @@ def view(file: LoadedFile, read: PatternFile, alike: list[LoadedFile]) -> None:
                 _structure(controls, read)
         with st.container(horizontal=True):
             st.form_submit_button(
-                "Read this file so", type="primary", on_click=apply, args=([file],)
+                "Apply to this file", type="primary", on_click=apply, args=([file],)
             )
             if len(alike) > 1:
                 st.form_submit_button(
-                    f"Read all {len(alike):,} like it so",
+                    f"Apply to all {len(alike):,} like it",
                     help="All files with the same ending and the same headers",
                     on_click=apply,
                     args=(alike,),
@@ -159,11 +145,11 @@ def view(file: LoadedFile, read: PatternFile, alike: list[LoadedFile]) -> None:
 
 
 def _meaning(controls: _Controls, read: PatternFile) -> None:
-    controls.choice("Axis", "axis", _AXES)
+    controls.choice("Axis", "axis", _AXES, placeholder="Choose")
     if read.columns:
         columns = {k: column_title(read, k) for k in read.columns}
-        controls.several("The axis is in", "axis_column", columns, 230)
-        controls.several("Intensities are in", "intensity_columns", columns, 260)
+        controls.several("The axis is in", "axis_column", columns, 215)
+        controls.several("Intensities are in", "intensity_columns", columns, 235)
     st.number_input(
         "Wavelength (Å)",
         MIN_WAVELENGTH,
@@ -186,11 +172,11 @@ def _meaning(controls: _Controls, read: PatternFile) -> None:
 def _structure(controls: _Controls, read: PatternFile) -> None:
     if read.format in (TEXT, WORKBOOK):
         controls.choice("Layout", "layout", LAYOUTS, width=300)
-        controls.choice("Decimal mark", "decimal", _DECIMALS, width=140)
+        controls.choice("Decimal mark", "decimal", DECIMALS, width=140)
     if read.format == TEXT:
         controls.choice("Separator", "separator", SEPARATORS)
         encoding = read.reading.encoding or "utf-8"
-        controls.choice("Encoding", "encoding", {encoding: encoding.upper()} | _ENCODINGS)
+        controls.choice("Encoding", "encoding", {encoding: encoding.upper()} | ENCODINGS)
     if len(read.sheets) > 1:
         controls.choice("Sheet", "sheet", {name: name for name in read.sheets}, placeholder="All")
     if read.parts > 1:

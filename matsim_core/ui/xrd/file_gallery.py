@@ -64,7 +64,9 @@ def _page(files: tuple[LoadedFile, ...]) -> None:
             )
             shown = [file for file in files if word.strip().casefold() in file.name.casefold()]
             pages = max(-(-len(shown) // _PER_PAGE), 1)
-            page = st.pagination(pages, key=f"file page {pages}", persist_state="session")
+            page = st.pagination(
+                pages, width="stretch", key=f"file page {pages}", persist_state="session"
+            )
         shown = shown[(page - 1) * _PER_PAGE : page * _PER_PAGE]
     if not shown:
         st.caption("No file has that in its name.")
@@ -82,7 +84,8 @@ def _picture(file: LoadedFile, read: PatternFile, height: int) -> None:
     sentence = _summary(file, read)
     if curves := [(scan.x, scan.y) for scan in read.scans if len(scan.x) > 1]:
         axis, unit = read.reading.axis, read.reading.unit
-        title = axis_title(axis, unit) if axis and unit and file.patterns else "Axis as in the file"
+        written = next((clue.words for clue in read.scans[0].clues), "Axis")
+        title = axis_title(axis, unit) if axis and unit else f"{written}, as in the file"
         figure, key = file_figure(curves, title, height), f"file picture {file.number}"
         st.plotly_chart(figure, key=key, alt=sentence, config={"displayModeBar": False})
     st.caption(literal(sentence))
@@ -115,12 +118,9 @@ def _one(file: LoadedFile, files: tuple[LoadedFile, ...]) -> None:
         if len(files) > 1:
             st.button("All files", icon=":material/arrow_back:", on_click=show, args=(None,))
         st.markdown(f"**{literal(file.name)}**", width="stretch")
-        st.button(
-            "Remove this file",
-            type="tertiary",
-            on_click=library.remove_files,
-            args=({file.number},),
-        )
+        with st.popover("Remove", type="tertiary"):
+            label = "Remove this file, its patterns and their rows under Samples"
+            st.button(label, on_click=library.remove_files, args=({file.number},))
     left, right = st.columns(2)
     with left:
         _picture(file, read, 240)

@@ -1,5 +1,9 @@
 """What needs the user's word: files that ask or were refused, offers, and doubtful patterns."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
 import streamlit as st
 
 from matsim_core.common.errors import quoted
@@ -13,7 +17,7 @@ from matsim_core.ui.text import literal
 from matsim_core.ui.xrd import file_form, file_gallery, library, rereading
 from matsim_core.xrd.lookalikes import derived_patterns
 
-_SHOWN = 3
+_SHOWN = 5
 
 
 def view() -> None:
@@ -42,51 +46,48 @@ def view() -> None:
         _derived()
 
 
-def _others(alike: list[LoadedFile]) -> str:
-    return f" The same goes for {counted(len(alike) - 1, 'more file')}." if alike[1:] else ""
+@contextmanager
+def _message(text: str, others: int, noun: str, *, asks: bool) -> Iterator[None]:
+    """With its buttons beside it, so that several leave room for the results."""
+    if others:
+        text += f" The same goes for {counted(others, f'more {noun}')}."
+    left, right = st.columns([3, 2], vertical_alignment="center")
+    left.warning(literal(text), icon=":material/help:" if asks else ":material/warning:")
+    with right.container(horizontal=True, vertical_alignment="center"):
+        yield
 
 
 def _offer(alike: list[LoadedFile]) -> None:
     first, numbers = alike[0], {file.number for file in alike}
     stated = first.offered.stated if first.offered else {}
-    with st.container(border=True):
-        text = (
-            f"{quoted(first.name)} has the same headers as a file that you set to "
-            f"{file_form.in_words(stated)}.{_others(alike)}"
+    text = (
+        f"{quoted(first.name)} has the same headers as a file that you set to "
+        f"{file_form.in_words(stated)}."
+    )
+    with _message(text, len(alike) - 1, "file", asks=True):
+        st.button(
+            "Read it that way too" if len(alike) == 1 else "Read them that way too",
+            key=f"take offer {first.number}",
+            on_click=rereading.overrule,
+            args=(alike, stated),
         )
-        st.info(literal(text), icon=":material/help:")
-        with st.container(horizontal=True):
-            st.button(
-                "Read it that way too" if len(alike) == 1 else "Read them that way too",
-                key=f"take offer {first.number}",
-                type="primary",
-                on_click=rereading.overrule,
-                args=(alike, stated),
-            )
-            st.button(
-                "No",
-                key=f"leave offer {first.number}",
-                on_click=library.change_files,
-                args=(numbers,),
-                kwargs={"offered": None},
-            )
+        st.button(
+            "No",
+            key=f"leave offer {first.number}",
+            on_click=partial(library.change_files, numbers, offered=None),
+        )
 
 
 def _problem(alike: list[LoadedFile]) -> None:
     first = alike[0]
-    with st.container(border=True):
-        icon = ":material/help:" if len(first.answers) > 1 else ":material/warning:"
-        st.warning(literal(first.problem + _others(alike)), icon=icon)
-        with st.container(horizontal=True):
-            for place, (label, fields) in enumerate(first.answers.items()):
-                key = f"answer {first.number} {place}"
-                st.button(literal(label), key, on_click=rereading.overrule, args=(alike, fields))
-            for label, act, about in (
-                ("Show the file", file_gallery.show, first),
-                ("Dismiss", _dismiss, alike),
-            ):
-                key = f"{label} {first.number}"
-                st.button(label, key, type="tertiary", on_click=act, args=(about,))
+    with _message(first.problem, len(alike) - 1, "file", asks=len(first.answers) > 1):
+        for place, (label, fields) in enumerate(first.answers.items()):
+            key = f"answer {first.number} {place}"
+            st.button(literal(label), key, on_click=rereading.overrule, args=(alike, fields))
+        key = f"show file {first.number}"
+        st.button("Show the file", key, type="tertiary", on_click=file_gallery.show, args=(first,))
+        key = f"dismiss file {first.number}"
+        st.button("Dismiss", key, type="tertiary", on_click=_dismiss, args=(alike,))
 
 
 def _dismiss(files: list[LoadedFile]) -> None:
@@ -115,14 +116,8 @@ def _derived() -> None:
         samples.loc[names, USE] = False
         library.change(samples=samples)
 
-    more = f" The same goes for {counted(len(names) - 1, 'more pattern')}." if names[1:] else ""
-    with st.container(border=True):
-        st.warning(literal(found[names[0]] + more), icon=":material/help:")
-        with st.container(horizontal=True):
-            st.button("Leave out", on_click=untick)
-            st.button(
-                "Keep",
-                on_click=settings.remember,
-                args=(key, [*measured, *names]),
-                kwargs={"linked": False},
-            )
+    with _message(found[names[0]], len(names) - 1, "pattern", asks=True):
+        st.button("Leave out", on_click=untick)
+        st.button(
+            "Keep", on_click=partial(settings.remember, key, [*measured, *names], linked=False)
+        )

@@ -59,8 +59,8 @@ def _explain_wavelengths() -> None:
     notes = list(filter(None, map(_doublet_note, tubes[:20])))
     if count := sum(pattern.nominal_wavelength for pattern in patterns):
         notes.append(
-            f"The spacings of {counted(count, 'pattern')} are in the files, so no wavelength is "
-            "needed for them. The one in a figure's title only serves to draw them over 2θ."
+            f"No wavelength is needed for {counted(count, 'pattern')} with d or q as the axis. "
+            "Figures convert those spacings to 2θ at the wavelength that they name."
         )
     if notes:
         st.caption(" ".join(notes))
