@@ -117,8 +117,8 @@ def test_the_axis_is_changed_for_all_files_alike_and_back(app):
     assert library_of(app).samples[WAVELENGTH].isna().all()
     assert "files of 1 pattern give" in control(app.selectbox, "no wavelength").label
     assert saved(library_of(app)).files[1].said == PatternReading(axis="q", unit="Å")
-    click(app, "Undo", **OPEN)
-    assert [pattern.from_spacings for pattern in library_of(app).patterns] == [False, True, False]
+    click(app, "Undo them for all 2", **OPEN)
+    assert not any(pattern.from_spacings for pattern in library_of(app).patterns)
 
 
 def test_a_typed_mean_wavelength_is_called_the_doublet(app):

@@ -135,21 +135,24 @@ def view(file: LoadedFile, read: PatternFile, alike: list[LoadedFile]) -> None:
                     args=(alike,),
                 )
             if file.said.stated:
-                nothing = dict.fromkeys(each.name for each in fields(PatternReading))
-                st.form_submit_button(
-                    "Undo my changes",
-                    type="tertiary",
-                    on_click=rereading.overrule,
-                    args=([file], nothing),
-                )
+                _undo("Undo my changes", [file])
+                if len(same := [other for other in alike if other.said == file.said]) > 1:
+                    _undo(f"Undo them for all {len(same):,}", same)
+
+
+def _undo(label: str, files: list[LoadedFile]) -> None:
+    nothing = dict.fromkeys(each.name for each in fields(PatternReading))
+    st.form_submit_button(
+        label, type="tertiary", on_click=rereading.overrule, args=(files, nothing)
+    )
 
 
 def _meaning(controls: _Controls, read: PatternFile) -> None:
-    controls.choice("Axis", "axis", _AXES, placeholder="Choose")
+    controls.choice("Axis", "axis", _AXES, placeholder="Choose", width=140)
     if read.columns:
         columns = {k: column_title(read, k) for k in read.columns}
-        controls.several("The axis is in", "axis_column", columns, 215)
-        controls.several("Intensities are in", "intensity_columns", columns, 235)
+        controls.several("The axis is in", "axis_column", columns, 205)
+        controls.several("Intensities are in", "intensity_columns", columns, 220)
     st.number_input(
         "Wavelength (Å)",
         MIN_WAVELENGTH,
