@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 NAMES = (
+    "reading",
     "ersm_speed",
     "relevance_speed",
     "hde_against_operon",

@@ -106,6 +106,8 @@ def test_refusals(table, choices, cause):
     [
         ("HC (A/M)", "HC", "A/m"),
         ("Coercivity A/m", "Coercivity", "A/m"),
+        ("Oxygen uptake (WT.%)", "Oxygen uptake", "wt.%"),
+        ("UTS (Mpa)", "UTS", "MPa"),
         ("Hc / kOe", "Hc", "kOe"),
         ("Curie T/K", "Curie T", "K"),
         ("T_C_exp_[K]", "T_C_exp", "K"),

@@ -1,6 +1,7 @@
 """Where the table is in a grid: its header, its rows, and what stands around them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, repeat
 
@@ -67,19 +68,19 @@ def find_cells(grid: Grid, reading: TableReading) -> Cells:
     place = quoted(grid.name)
     place = place if grid.sheet is None else f"Sheet {quoted(grid.sheet)} of {place}"
     skipped = rows.rules() | dict.fromkeys(reading.skip or (), "you chose to skip it")
-    numbers = np.setdiff1d(rows.numbers, list(skipped))
+    numbers = _without(rows.numbers, list(skipped))
     if len(numbers) < 2:
         raise MatsimError(
             f"{place} has no rows of data. It needs a header row, and one row for each sample."
         )
     sample = Sample(rows.at(numbers[:_SAMPLE_ROWS]))
     header = sample.header() if reading.header is None else tuple(sorted(set(reading.header)))
-    if absent := set(header) - set(numbers):
+    if absent := {row for row in header if row not in numbers}:
         raise MatsimError(f"{place} has nothing in row {min(absent)}. Choose another header row.")
     start = max(header, default=0) + 1
     if reading.header is None and not header:
         start = sample.numbers[sample.is_data.argmax()]
-    skipped |= dict.fromkeys(np.setdiff1d(numbers[numbers < start], header).tolist(), _ABOVE)
+    skipped |= dict.fromkeys(_without(numbers[numbers < start], header).tolist(), _ABOVE)
     heading = list(rows.at(header).values())
     if grid.separator == SPACES and heading and heading[0][0] == "#":
         heading[0] = [*heading[0][1:], ""]
@@ -88,9 +89,9 @@ def find_cells(grid: Grid, reading: TableReading) -> Cells:
     if header and len(body) and rows.have_unnamed_numbers(body, grid.widths[header[0] - 1]):
         names = ["Row number", *names[:-1]]
     skipped |= rows.extras(body, heading)
-    skipped |= rows.misfits(np.setdiff1d(body, list(skipped)), header, names, place)
+    skipped |= rows.misfits(_without(body, list(skipped)), header, names, place)
     skipped = {k: why for k, why in skipped.items() if k not in (reading.keep or ())}
-    body = np.setdiff1d(rows.numbers, [*skipped, *header])
+    body = _without(rows.numbers, [*skipped, *header])
     if not len(body):
         raise MatsimError(f"{place} has a header but no rows. Add one row for each sample.")
     places = [k for k, name in enumerate(names) if name or rows.held[body - 1, k].any()]
@@ -100,7 +101,11 @@ def find_cells(grid: Grid, reading: TableReading) -> Cells:
     columns: dict[str, None] = {}
     for k in places:
         columns[unique_name(names[k] or f"Column {k + 1}", columns)] = None
-    listing = sorted((int(k), why) for k, why in skipped.items() if k in rows.numbers)
+    listing = sorted(
+        (int(k), why)
+        for k, why in skipped.items()
+        if 0 < k <= len(rows.counts) and rows.counts[k - 1]
+    )
     around = [k for k, why in listing if why in (_ABOVE, _NOTE, _COMMENT)][:_SAMPLE_ROWS]
     return Cells(
         grid.name,
@@ -116,6 +121,10 @@ def find_cells(grid: Grid, reading: TableReading) -> Cells:
         tuple(places),
         tuple(listing),
     )
+
+
+def _without(numbers: np.ndarray, others: Sequence[int]) -> np.ndarray:
+    return numbers[~np.isin(numbers, others)]
 
 
 def _notes(header: tuple[int, ...], skipped: list[tuple[int, str]]) -> list[str]:
@@ -145,7 +154,7 @@ class _Rows:
             for k in np.unique(leftmost):
                 self.first = self.first.mask(leftmost == k, cells[k])
 
-    def at(self, numbers: "np.ndarray | tuple[int, ...] | list[int]") -> dict[int, list[str]]:
+    def at(self, numbers: np.ndarray | Sequence[int]) -> dict[int, list[str]]:
         if not len(numbers):
             return {}
         cells = self.grid.cells.take(np.asarray(numbers) - 1).to_numpy(object).tolist()
@@ -188,7 +197,7 @@ class _Rows:
         for line in header:
             suspects = self._where(self.first == next(filter(None, line), ""), body)
             found |= {k: "the header again" for k, row in suspects.items() if row == line}
-        if header and (second := self._second_header(np.setdiff1d(body, list(found)), header[0])):
+        if header and (second := self._second_header(_without(body, list(found)), header[0])):
             found |= dict.fromkeys(body[body >= second].tolist(), "a table with another header")
         last = np.flatnonzero(self.counts[body - 1] > 1)[-1] if wide else len(body)
         # Lone cells at the end are notes from the first one that says so or follows a blank row.

@@ -13,7 +13,7 @@ _SECONDS = {"s": 1, "min": 60, "h": 3600}
 _SI = {"Oe": ("A/m", 1000 / (4 * math.pi)), "G": ("T", 1e-4)}
 _PREFIXED = "T|Oe|G|A/m|Pa|eV|m|s|Hz|J/m3"
 UNIT = (
-    rf"K|°\s?[CF]|(?:[GMkmμn]?(?:{_PREFIXED}))|(?:at|wt|mol)\.?\s?%|%|Å|HV|h|min|μB"
+    rf"K|°\s?[CF]|(?:[GMkmμn]?(?:{_PREFIXED}))|(?:at|wt|mol|mass)\.?\s?%|%|Å|HV|h|min|μB"
     r"|emu/g|g/cm3|g/cm³|[wa]?ppm"
 )
 _LONGEST_TAIL = 80
@@ -23,7 +23,7 @@ _TAIL = re.compile(r"(?:/|, |_(?=[K℃]|..)| in | (?=\S+/))(.+)$")
 # `Cooling rate K/s` is no time in seconds.
 _RATE = re.compile(r"[ _](?:K|°C|℃|[mμµn]?m)/(?:s|min|h)$")
 _DEGREES = r"\$\^\{?\\circ\}?\$|deg(?:rees?)?\.?[ _]?(?=[CF]\b)"
-# For headers typed all in capitals. MT and KG are left out: each could be two units.
+# For headers typed in the wrong case. MT and KG are left out: each could be two units.
 _BY_CAPITALS = {
     unit.upper(): unit
     for unit in "A/m kA/m Oe kOe MPa GPa eV emu/g g/cm3 J/m3 kJ/m3 Hz kHz".split()
@@ -46,7 +46,9 @@ def as_unit(text: str) -> str | None:
 
 def _spelled(text: str) -> str:
     text = re.sub(_DEGREES, "°", text).translate(SPELLINGS).strip()
-    return _BY_CAPITALS.get(text, text)
+    if re.fullmatch(UNIT, text):
+        return text
+    return text.lower() if text.endswith("%") else _BY_CAPITALS.get(text.upper(), text)
 
 
 def without_unit(header: str, unit: str) -> str:
