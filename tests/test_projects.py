@@ -330,5 +330,5 @@ def test_the_report_has_the_cleaning_whole_tables_and_a_typeset_equation(downloa
     words = Parsed(report).words
     assert "is a limit, not a value" in words and "such as “~10”" in words and "Figure 2." in words
     tables = [b64decode(own) for own in re.findall(r'href="data:text/csv;base64,([^"]*)"', report)]
-    assert [table.count(b"\n") - 1 for table in tables] == [51, 1, 51]
+    assert [table.count(b"\n") - 1 for table in tables] == [1, 51]
     assert "[load]<sup>" in report and "[&lt;b&gt;]<sup>" in report

@@ -199,6 +199,14 @@ def test_the_header_and_the_rows_are_found(read, text):
     assert dataset.label == "Tc (K)" and dataset.y.tolist() == [1010.5 + k for k in range(12)]
 
 
+@pytest.mark.parametrize("cell", ["<5", "cracked"])
+def test_a_first_row_without_a_number_is_no_header(read, cell):
+    assert list(read(f"Name,Value\nIron,{cell}\nSteel,2\nBrass,3\nZinc,4\n").frame) == [
+        "Name",
+        "Value",
+    ]
+
+
 def test_a_header_without_the_column_of_row_numbers(read):
     table = read('"Formula" "Tc"\n"1" "FeCo" 100\n"2" "FeNi" 200\n"3" "FeAl" 300')
     assert table.frame["Tc"].tolist() == [100, 200, 300] and table.has_composition

@@ -11,7 +11,7 @@ from matsim_core.common.records import added, digest
 from matsim_core.examples.origin import Origin
 from matsim_core.examples.patterns import PATTERN_EXAMPLES, PatternExample
 from matsim_core.project.loaded_file import LoadedFile
-from matsim_core.tables.layout import unique_name
+from matsim_core.tables.header_rows import unique_name
 from matsim_core.xrd.pattern import Pattern, natural_key
 from matsim_core.xrd.pattern_file import PatternFile
 from matsim_core.xrd.reading import check_set_size, with_unique_names

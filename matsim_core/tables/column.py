@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from matsim_core.common.errors import quoted
 from matsim_core.common.limits import MAX_CATEGORIES
 from matsim_core.common.words import counted
-from matsim_core.tables.numbers import BOUND, Quantity, is_missing, read_quantity
+from matsim_core.tables.numbers import Quantity, is_limit, is_missing, read_quantity
 from matsim_core.tables.units import convert
 
 _BARE = r"^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
@@ -60,7 +60,7 @@ class Written:
                 if quantity.mark:
                     self.marks[quantity.mark][k] = True
             else:
-                self.bounds[k] = bool(BOUND.match(cell))
+                self.bounds[k] = is_limit(cell)
 
     def _matches(self, pattern: str) -> np.ndarray:
         return np.array(pc.match_substring_regex(self.texts, pattern), bool)

@@ -13,14 +13,12 @@ import pyarrow.compute as pc
 
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.tables.delimited import find_separator, text_rows
-from matsim_core.tables.files import (  # noqa: F401
+from matsim_core.tables.files import (
     WORKBOOK_ENDINGS,
     check_file_size,
     check_shape,
     decode,
     is_workbook,
-    read_file,
-    unzip,
 )
 from matsim_core.tables.reading import Reading
 from matsim_core.tables.spelling import LOOK_ALIKES

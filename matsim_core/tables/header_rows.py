@@ -9,7 +9,7 @@ from itertools import chain, count
 import numpy as np
 
 from matsim_core.tables.headers import named_role, names_materials, sounds_like_a_header
-from matsim_core.tables.numbers import is_missing, looks_numeric
+from matsim_core.tables.numbers import is_limit, is_missing, looks_numeric
 from matsim_core.tables.units import as_unit, header_unit, without_unit
 
 Rows = dict[int, list[str]]  # by their number in the file
@@ -38,7 +38,10 @@ class Sample:
         self.numbers = list(rows)
         self.cells = cells = cells[:, np.flatnonzero((cells != "").any(axis=0))[:_WEIGHED_COLUMNS]]
         self.filled = cells != ""
-        kinds = {cell: (looks_numeric(cell), is_missing(cell)) for cell in set(cells.flat)}
+        kinds = {
+            cell: (looks_numeric(cell) or is_limit(cell), is_missing(cell))
+            for cell in set(cells.flat)
+        }
         self.is_number, missing = np.array([[kinds[c] for c in row] for row in cells]).transpose(
             2, 0, 1
         )
@@ -104,7 +107,10 @@ class Sample:
         """For a header: it names the columns, in a header's words, close above the data."""
         names = self.is_word[i] & ~self.resembles[i] & self.used
         familiar = [sounds_like_a_header(cell) for cell in self.cells[i, names]]
-        share = (names.sum() + sum(familiar) / 2 - self.resembles[i].sum()) / self.used.sum()
+        # A title may speak of alloys too, but hardly in one word.
+        typical = sum(" " not in cell and names_materials(cell) for cell in self.cells[i, names])
+        share = names.sum() + sum(familiar) / 2 + typical - self.resembles[i].sum()
+        share /= self.used.sum()
         below = self.cells[i + 1 : i + _DATA_RUN, names].flat
         if share <= 0 and any(familiar) and not any(map(sounds_like_a_header, below)):
             share = 0.1 * all(familiar)  # Formula, 300, 400 is like data but for its first word

@@ -38,7 +38,7 @@ UNKNOWN_PROPERTY = len(_PROPERTIES)
 # Results of one study, and handbook or calculated descriptors in another.
 _EITHER = re.compile(r"modulus|resistiv|conductiv|band ?gap|formation|moment")
 _ERROR = re.compile(r"\b(err|error|std|stdev|sd|esd|uncertainty|deviation)\b|±|\+/-")
-_HEADING = re.compile(r"\b(formula|composition|compound|alloy|material|name|sample)\b")
+_HEADING = re.compile(r"\b(formula|composition|compound|alloy|material|name|sample|file)\b")
 
 
 @lru_cache(4096)

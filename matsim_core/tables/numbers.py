@@ -24,7 +24,7 @@ _QUANTITY = re.compile(
     (?P<footnote>\s*[*†‡]{{1,2}})?""",
     re.VERBOSE,
 )
-BOUND = re.compile(r"[<>≤≥≪≫]|(below|above|over|under|up to)\b|(max|min)\.? ?(?=\d)", re.I)
+_BOUND = re.compile(r"[<>≤≥≪≫]|(below|above|over|under|up to)\b|(max|min)\.? ?(?=\d)", re.I)
 _DATE = re.compile(r"\d{1,4}\.\d\d?\.\d{1,4}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 _UNIT_WORDS = {"C": "°C", "degC": "°C", "hr": "h", "hours": "h", "hour": "h", "um": "μm"}
@@ -44,6 +44,10 @@ class Quantity:
 
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
+
+
+def is_limit(cell: str) -> bool:
+    return bool(_BOUND.match(cell) and re.search(r"\d", cell))
 
 
 def looks_numeric(cell: str) -> bool:

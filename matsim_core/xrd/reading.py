@@ -11,7 +11,7 @@ from typing import Any
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_PATTERN_CELLS, MAX_PATTERNS
 from matsim_core.tables.files import check_file_size, read_file, unzip
-from matsim_core.tables.layout import unique_name
+from matsim_core.tables.header_rows import unique_name
 from matsim_core.xrd.geddes_files import is_powder_cif
 from matsim_core.xrd.lookalikes import derived_patterns
 from matsim_core.xrd.pattern import Pattern, natural_key

@@ -11,7 +11,8 @@ import pandas as pd
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.words import counted, listed
 from matsim_core.tables.frame import read_values
-from matsim_core.tables.layout import read_cells, unique_name
+from matsim_core.tables.header_rows import unique_name
+from matsim_core.tables.layout import read_cells
 from matsim_core.xrd.simulation import SIMULATED
 
 _IN_NAME = re.compile(

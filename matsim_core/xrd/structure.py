@@ -10,7 +10,7 @@ import numpy as np
 from matsim_core.alloys.elements import symbols
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.records import added
-from matsim_core.tables.grid import decode
+from matsim_core.tables.files import decode
 from matsim_core.xrd.cif_syntax import read_blocks
 from matsim_core.xrd.pattern import bragg_angle
 from matsim_core.xrd.sites import (

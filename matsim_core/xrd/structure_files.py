@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 
 from matsim_core.common.errors import MatsimError, quoted
-from matsim_core.tables.grid import read_file, unzip
+from matsim_core.tables.files import read_file, unzip
 from matsim_core.xrd.pattern import natural_key
 from matsim_core.xrd.structure import Structure, read_cif
 

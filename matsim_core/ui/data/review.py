@@ -124,9 +124,9 @@ def _record(table: Table, dataset: Dataset) -> None:
     notes += [f"Set by hand: {'; '.join(said)}."] if said else []
     if notes:
         recording.add("notes", Block(f"How the table was read. {' '.join(notes)}"))
-    recording.add("rows", Block("The rows in use.", table=_rows_in_use(dataset)))
     if len(unused := unused_rows(table, dataset)):
         recording.add("left out", Block("The rows that were left out.", table=unused))
+    recording.add("rows", Block("The rows in use.", table=_rows_in_use(dataset)))
 
 
 def _left_out(rows: pd.DataFrame) -> None:

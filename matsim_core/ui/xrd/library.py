@@ -12,7 +12,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
 from matsim_core.examples.patterns import DEFAULT_PATTERNS
 from matsim_core.project.library import USE, Library, example_library
-from matsim_core.tables.layout import unique_name
+from matsim_core.tables.header_rows import unique_name
 from matsim_core.ui import jobs, selection
 from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import kept
