@@ -114,6 +114,7 @@ def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     drag(page, "map", (0.005, 0.005), (0.995, 0.005), (0.995, 0.995), (0.005, 0.995), (0.005, 0.1))
     expect(page.get_by_role("button", name="Clear 300 selected")).to_be_visible()
     page.get_by_role("link", name="Data").click()
+    page.get_by_role("tab", name="Rows in use").click()
     expect(page.get_by_text("Only the selected rows")).to_be_visible()
 
 
