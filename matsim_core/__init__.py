@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matsim_core.xrd.reading import read_pattern_files, read_patterns
     from matsim_core.xrd.structure_files import read_structures
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "ERSM",
     "Column",

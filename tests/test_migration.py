@@ -2,11 +2,18 @@
 
 import json
 import zipfile
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from matsim_core import MatsimError, open_project
+from matsim_core import MatsimError, Pattern, open_project
+from matsim_core.common.archive import Part
+from matsim_core.project.library import Library
+from matsim_core.project.migration import migrated
 from matsim_core.ui import autosave
+from matsim_core.xrd.sites import Site
+from matsim_core.xrd.structure import Structure
 from tests.conftest import ROOT
 from tests.pages import DATA, answer, control, open_page, settle, text
 from tests.test_projects import EQUATIONS, downloads, no_work, opened, saved  # noqa: F401
@@ -76,3 +83,15 @@ def test_an_automatic_copy_is_migrated_once(home, monkeypatch):
     indexes = [zipfile.ZipFile(path).read("matsim.json") for path in work.glob("*.matsim")]
     assert {json.loads(index)["version"] for index in indexes} == {2}
     assert "1,000 times off" not in text(open_page(DATA))
+
+
+def test_simulated_references_lose_their_k_alpha_2_and_repeated_sites_count_once():
+    x = np.linspace(20, 60, 50)
+    patterns = [Pattern(name, x, x % 7, 1.540598) for name in ("Fe (simulated)", "sample")]
+    sites = tuple(Site(f"Fe{k}", "Fe", (k / 2,) * 3, 1.0) for k in (0, 1))
+    iron = Structure("iron", (2.87, 2.87, 2.87, 90, 90, 90), "I m -3 m", sites)
+    old = Library(structures=(iron,)).plus(patterns)
+    parts = migrated({"library": replace(Part.of(old), version=1)})
+    new = parts["library"].read(Library)
+    assert [pattern.doublet for pattern in new.patterns] == [False, None] and new.key != old.key
+    assert new.structures[0].amounts() == {"Fe": 2} and "“iron”" in parts["notices"].record[0]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import gemmi
 import numpy as np
 import pandas as pd
 
@@ -21,12 +22,17 @@ from matsim_core.common.records import digest
 from matsim_core.common.words import listed
 from matsim_core.examples.origin import Origin
 from matsim_core.project.file import NOTICES
+from matsim_core.project.library import Library
 from matsim_core.project.table import TableState
 from matsim_core.tables.export import as_file
 from matsim_core.tables.headers import is_unnamed
 from matsim_core.tables.layout import Cells, read_cells
 from matsim_core.tables.numbers import is_missing
 from matsim_core.tables.reading import TableReading
+from matsim_core.xrd.pattern import alpha2_of
+from matsim_core.xrd.simulation import SIMULATED
+from matsim_core.xrd.sites import without_copies
+from matsim_core.xrd.structure import Structure, with_true_symmetry
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,36 @@ def migrated(parts: dict[str, Part]) -> dict[str, Part]:
         saved = parts[name].read(tuple[_TableOfFormat1, ...] if several else _TableOfFormat1)
         states = [_table(old, settings, notices) for old in (saved if several else [saved])]
         parts[name] = Part.of(states if several else states[0])
+    if "library" in parts and parts["library"].version == 1:
+        parts["library"] = Part.of(_library(parts["library"].read(Library), notices))
     if notices:
         parts[NOTICES] = Part.of(list(dict.fromkeys(notices)))
     return parts
+
+
+def _library(old: Library, notices: list[str]) -> Library:
+    """Simulated patterns never held Kα2, and a structure may count its sites several times."""
+    patterns = tuple(
+        replace(pattern, doublet=False)
+        if SIMULATED in pattern.name and alpha2_of(pattern.wavelength)
+        else pattern
+        for pattern in old.patterns
+    )
+    structures = tuple(map(_structure, old.structures))
+    pairs = zip(old.structures, structures, strict=True)
+    if mended := [quoted(after.name) for before, after in pairs if after != before]:
+        notices.append(
+            f"An earlier MatSim misread the sites or the symmetry of {listed(mended)}. That is "
+            "mended now. Simulate any patterns from there again."
+        )
+    is_same = all(a is b for a, b in zip(old.patterns, patterns, strict=True))
+    key = old.key if is_same else digest(patterns)
+    return replace(old, patterns=patterns, structures=structures, key=key)
+
+
+def _structure(old: Structure) -> Structure:
+    sites = without_copies(old.cell, gemmi.SpaceGroup(old.space_group), list(old.sites))
+    return with_true_symmetry(replace(old, sites=tuple(sites)))
 
 
 def _table(old: _TableOfFormat1, settings: dict[str, Any], notices: list[str]) -> TableState:

@@ -7,6 +7,7 @@ import streamlit as st
 from matsim_core.alloys.dataset import Dataset
 from matsim_core.alloys.table import Table
 from matsim_core.alloys.usage import unused_rows
+from matsim_core.common.digits import spread_digits
 from matsim_core.common.limits import MAX_SIMILARITY_ROWS
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted, listed, number, percent, quantity, shortened, span
@@ -20,9 +21,14 @@ from matsim_core.ui.data import as_read
 from matsim_core.ui.data.choices import SETS
 from matsim_core.ui.frame import link
 from matsim_core.ui.text import literal
-from matsim_core.ui.widgets import chart, csv_button, label_figures, lazy_tabs, row_table
-
-_SHARE = " (at.%)"
+from matsim_core.ui.widgets import (
+    chart,
+    csv_button,
+    fine_formats,
+    label_figures,
+    lazy_tabs,
+    row_table,
+)
 
 
 def overview(table: Table, dataset: Dataset) -> None:
@@ -55,11 +61,12 @@ def overview(table: Table, dataset: Dataset) -> None:
         link("Similarity", "**See which of them share a mechanism →**")
 
     y = pd.Series(dataset.y)
-    sentence = f"{dataset.target} spans {span(y.min(), y.max(), dataset.unit, 4)}"
-    sentence += f", with a median of {quantity(y.median(), dataset.unit)}"
-    if (share := (y == y.mode()[0]).mean()) > 0.2:
+    digits, mode = spread_digits(y, 3), y.mode()[0]
+    sentence = f"{dataset.target} spans {span(y.min(), y.max(), dataset.unit, max(digits, 4))}"
+    sentence += f", with a median of {quantity(y.median(), dataset.unit, digits)}"
+    if (share := (y == mode).mean()) > 0.2:
         sentence += (
-            f"; {percent(share)} of the values are exactly {quantity(y.mode()[0], dataset.unit)}"
+            f"; {percent(share)} of the values are exactly {quantity(mode, dataset.unit, digits)}"
         )
     low, high = y.quantile([0.05, 0.95])
     wild = np.flatnonzero(((y - y.median()).abs() > 10 * (high - low)) & (high > low))
@@ -139,7 +146,8 @@ def _left_out(rows: pd.DataFrame) -> None:
 
 def _descriptors(dataset: Dataset) -> None:
     frame = _named(dataset, dataset.descriptors.frame)
-    st.dataframe(frame.head(1_000), hide_index=True)
+    shown = frame.head(1_000)
+    st.dataframe(shown, hide_index=True, column_config=fine_formats(shown))
     csv_button("Download all rows' descriptors", "descriptors", lambda: frame)
 
 
@@ -151,18 +159,19 @@ def _named(dataset: Dataset, *columns: pd.DataFrame) -> pd.DataFrame:
 def _rows_in_use(dataset: Dataset) -> pd.DataFrame:
     def joined() -> pd.DataFrame:
         target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
-        return _named(dataset, target, dataset.others, (100 * dataset.fractions).add_suffix(_SHARE))
+        return _named(
+            dataset, target, dataset.others, (100 * dataset.fractions).add_suffix(" (at.%)")
+        )
 
     return cached(digest("rows in use", workspace.draft().key), joined)
 
 
 def _preview(dataset: Dataset) -> None:
-    frame, shares = _rows_in_use(dataset), [f"{element}{_SHARE}" for element in dataset.fractions]
+    frame = _rows_in_use(dataset)
     selected = selection.flags(dataset.ids)
     only = selected.any() and st.toggle("Only the selected rows", key="only selected")
-    digits = {name: st.column_config.NumberColumn(format="%.4g") for name in shares}
     shown = (frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS)
-    row_table(shown, "preview", recorded=False, height=350, column_config=digits)
+    row_table(shown, "preview", recorded=False, height=350)
     csv_button("Download the table as read", "table", lambda: frame)
 
 
