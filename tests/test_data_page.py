@@ -63,7 +63,7 @@ def test_atoms_or_weight_is_asked_before_the_table_is_used(app):
 def test_the_decimal_mark_and_doubtful_columns_are_asked_about(app):
     paste(app, "Al;Co;y\n1;1;1,043\n2;1;7\n4;1;9\n")
     answer(app, "decimal mark", "A point")
-    answer(app, "makes up the rest", "Nothing: scale them to 100%")
+    answer(app, "makes up the rest", "Nothing: they are ratios")
     answer(app, "by weight", "Atoms (at.%)")
     assert (in_use(app).y[0], in_use(app).fractions["Al"][2]) == (1043, 0.8)
 
@@ -164,3 +164,13 @@ def test_a_typed_point_among_decimal_commas_and_an_edit_that_outlasts_a_change()
     draft = Draft("a.csv", content, "key", 1, edits=((4, "Ms (T)", "1.875"),))
     assert draft.dataset.y[2] == 1.875
     assert replace(draft, reading={"skip": [2], "decimal": ","}).dataset.y[1] == 1.875
+
+
+def test_choices_and_edits_follow_their_columns_through_another_encoding(app):
+    rows = "".join(f"Fe{90 - k}Co{10 + k};{k % 2};{700 + k};{k * k}\n" for k in range(8))
+    paste(app, f"Formula;Öfen;Härte;Tc (°C)\n{rows}")
+    choose(choose(choose(app, "Target", "Härte"), "Change the column", "Öfen"), "Role", "condition")
+    app.session_state["draft"] = replace(app.session_state["draft"], edits=((2, "Härte", "900"),))
+    dataset = in_use(choose(settle(app), "Encoding", "cp1252"))
+    assert (dataset.target, dataset.conditions, dataset.y[0]) == ("HÃ¤rte", ("Ã–fen",), 900)
+    assert in_use(settle(control(app.button, "1 cell edited").click().run())).y[0] == 700

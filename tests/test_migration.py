@@ -88,7 +88,7 @@ def test_an_automatic_copy_is_migrated_once(home, monkeypatch):
 def test_simulated_references_lose_their_k_alpha_2_and_repeated_sites_count_once():
     x = np.linspace(20, 60, 50)
     patterns = [Pattern(name, x, x % 7, 1.540598) for name in ("Fe (simulated)", "sample")]
-    sites = tuple(Site(f"Fe{k}", "Fe", (k / 2,) * 3, 1.0) for k in (0, 1))
+    sites = tuple(Site("Fe", (k / 2,) * 3, 1.0) for k in (0, 1))
     iron = Structure("iron", (2.87, 2.87, 2.87, 90, 90, 90), "I m -3 m", sites)
     old = Library(structures=(iron,)).plus(patterns)
     parts = migrated({"library": replace(Part.of(old), version=1)})

@@ -165,6 +165,7 @@ def test_an_errors_cell_in_a_workbook_is_not_an_empty_one(read):
     [
         ("Cu0.10(FeCoNi)", "Cu", 0.1, 0.1 / 3.1),
         ("(FeCoNi)Al0.2", "Al", 0.2, 0.2 / 3.2),
+        ("Sm(CoFe)7", "Sm", 1 / 8, 1 / 15),
         ("Al5(FeCoNi)", "Al", 0.05, 5 / 8),
         ("Fe((CoNi)0.8Cr0.2)", "Fe", 0.5, 1 / 2.8),
         ("(FeCoNi)0.8(AlSi)0.2", "Al", 0.1, 0.2 / 2.8),
@@ -394,3 +395,51 @@ def test_each_example_is_kept_as_a_file_that_reads_back_and_asks_nothing(key, re
     again = read_cells(as_file(cells), "example")
     assert again.text.equals(cells.text) and np.array_equal(again.source_rows, cells.source_rows)
     assert read(as_file(cells)).questions == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Alloy,HV\nMg90Ni10,5\nMg80Ni20,4\n\nRaw metals were 99.9 wt.% pure,",
+        "Table 2. Hydrogen capacity (wt.%)\nAlloy,Capacity\nMg90Ni10,5.5\nMg80Ni20,4",
+        "Mg,Ni,HV\n90,10,3\n80,20,4\n\nOxygen was below 0.01 wt.%,,",
+        "Mg (at%),Ni (at%),H capacity (wt%)\nbal,10,6.1\nbal,20,5",
+        "Mg, ат.%;Ni, ат.%;HV\nост.;10;60\nост.;20;50",
+    ],
+)
+def test_wt_percent_of_something_else_leaves_the_composition_alone(read, text):
+    assert row(read(text)) == pytest.approx({"Mg": 0.9, "Ni": 0.1})
+
+
+@pytest.mark.parametrize(
+    ("text", "argument"),
+    [
+        ("Doped with 2 wt.% of oxide\nAlloy,HV\nMg90Ni10,5\nMg80Ni20,4", "basis="),
+        ("Alloy,YS\nTi3Al2.5V,520\nTi5Al2.5Sn,800\nTi13Nb13Zr,900", "basis="),
+        ("Ni (wt%),Cr (wt%),Nb+Ta (wt%),HV\nbal,19,5.1,300\nbal,18,4,310", "columns="),
+        ("Fe,Chrom,HV\nbal,19,300\nbal,18,310", "columns="),
+        ("Element,S1,S2,S3\nFe,bal.,bal.,bal.\nC,0.1,0.2,0.3\nHV,200,210,190", "transposed="),
+    ],
+)
+def test_more_that_is_asked(read, text, argument):
+    with pytest.raises(MatsimError, match=argument):
+        read(text)
+
+
+def test_names_without_their_dashes_and_a_basis_for_each_row(read):
+    assert row(read("Alloy,YS\nTi6Al4V,9\n", basis="wt")) == in_atoms(Ti=90, Al=6, V=4)
+    table = read("Alloy,Basis,HV\nCu90Al10,wt%,150\nCu90Al10,at%,100\nCu90Zn10,at%,90")
+    assert row(table) == in_atoms(Cu=90, Al=10) and row(table, 1) == {"Cu": 0.9, "Al": 0.1}
+
+
+def test_a_workbooks_uncalculated_formula_is_unknown_and_a_hidden_column_is_mentioned(read):
+    rows = [["Fe (at%)", "Cr (at%)", "HV"], *(["bal.", cell, 200] for cell in (10, "=9*2", 12))]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(a=rows)))
+    book.active.column_dimensions["C"].hidden = True
+    book.save(file := io.BytesIO())
+    table = read(file.getvalue(), "book.xlsx")
+    assert list(table.composition.problems) == [1] and "hides 1 column: 3" in table.notes[0]
+
+
+def test_a_count_beside_one_result_describes_the_rows(read):
+    assert prepare(read(lines("Passes,HV", "{k},2{i}"))).conditions == ("Passes",)

@@ -9,18 +9,20 @@ import pandas as pd
 
 from matsim_core.alloys.elements import element_table, symbols
 from matsim_core.tables.column import Written
-from matsim_core.tables.numbers import BLANKS, read_quantity
+from matsim_core.tables.numbers import BLANKS, is_balance, read_quantity
 from matsim_core.tables.reading import Basis
 from matsim_core.tables.units import header_unit
 
 # In percent. Grams are on no such scale: they only stand in a ratio.
 UNITS = {"%": 1.0, "fraction": 100.0, "ppm": 1e-4, "g": 1.0}
-_WEIGHT, _ATOMIC = r"wt|weight|mass|gew|ma", r"at|atomic|atom|mol|mole|molar"
-_SHARE = r"\.?[ _-]*(?:%|pct|percent|frac|ppm)"
+_WEIGHT = r"wt|weight|mass|gew|ma|peso|poids|масс?|вес|[质質重]量(?:分数)?"
+_ATOMIC = r"at|atomic|atom|mol|mole|molar|ат|原子(?:分数)?"
+_SHARE = r"\.?[ _/-]*(?:%|pct|percent|frac|ppm)"
 _BASES: dict[Basis, re.Pattern[str]] = {
     "wt": re.compile(
         rf"(?<![a-z])(?:wt(?![a-z])|(?:{_WEIGHT}|w){_SHARE}|ppmw|w/w|w/o\b"
-        r"|by (?:weight|mass)|% ?(?:mass|weight)|w[_(](?=[a-z]{1,2}\b))|[(\[]g[)\]]"
+        r"|by (?:weight|mass)|% ?(?:en )?(?:mass|weight|peso|poids)"
+        r"|w[_(](?=[a-z]{1,2}\b))|[(\[]g[)\]]"
     ),
     "at": re.compile(
         rf"(?<![a-z])(?:(?:{_ATOMIC}){_SHARE}|appm|ppma|a/o\b|% ?(?:{_ATOMIC})\b)"
@@ -35,17 +37,17 @@ _UNIT_WORDS = re.compile(
 _QUALIFIERS = frozenset(
     "content contents conc concentration amount total tot sol soluble insol acid min max minimum "
     "maximum nominal nom target aim measured meas actual analysed analyzed exp eds edx wds icp xrf "
-    "oes epma avg average mean composition chemical of by element".split()
+    "oes epma avg average mean composition chemical of by element free bulk ladle dissolved added "
+    "addition en".split()
 )
 # With these a column is about an element, but is not its amount.
 _NO_AMOUNT = re.compile(
-    r"\b(eq\w*|err\w*|sd|std\w*|dev\w*|sigma|loss|recovery|yield|ratio)\b|[±σ+]"
+    r"\b(eq\w*|err\w*|sd|std\w*|dev\w*|sigma|loss|recovery|yield|ratio|capacity"
+    r"|uptake|pickup|gain|release)\b|[±σ]"
 )
-_BALANCE = re.compile(
-    r"(bal|baln|balance|reste?|rem|remainder|remaining"
-    r"|base|basis|matrix|r|余量?|残部?|ост\w*|осн\w*)\.?( ?\(.*\))?"
-)
-_NONE = BLANKS | {"nil", "tr", "tr.", "trace", "traces", "bdl", "<dl", "<lod", "< lod", "<loq", "/"}
+_NONE = BLANKS | frozenset("nil tr tr. trace traces spuren sp. следы bdl <dl <lod <loq /".split())
+# Cyrillic letters that look like those of the symbols.
+_LATIN = str.maketrans("АВСЕНКМОРТаеорс", "ABCEHKMOPTaeopc")
 # Below a limit this low, in percent, an amount counts as none.
 _DETECTION_LIMIT = 0.1
 
@@ -65,6 +67,7 @@ class Header:
 def _by_lower_case() -> dict[str, str]:
     names = {name.lower(): str(symbol) for symbol, name in element_table()["name"].items()}
     others = {"aluminium": "Al", "sulphur": "S", "caesium": "Cs", "columbium": "Nb", "cb": "Nb"}
+    others |= {"als": "Al", "alt": "Al"}  # soluble and total
     return names | others | {symbol.lower(): symbol for symbol in symbols()}
 
 
@@ -82,6 +85,7 @@ def read_header(header: str) -> Header | None:
     """For `Fe`, `FE`, `Iron`, `Fe (at.%)`, `wt% Fe`, `x_Fe` or `Al sol.`; none for `Tc (K)`."""
     # <b> is no boron, and (2) numbers a second column of one name.
     text = re.sub(r"</?[a-z]+\s*/?>|\(\d+\)$|(?<=\D)\.\d$|(?<=\D)[¹²³†‡]", " ", header)
+    text = re.sub(r"^\w\w?\b", lambda symbol: symbol[0].translate(_LATIN), text)
     if len(text.lower()) != len(text) or _NO_AMOUNT.search(text.lower().replace("_", " ")):
         return None
     bare = _UNIT_WORDS.sub(lambda found: " " * len(found[0]), text.lower())
@@ -96,8 +100,8 @@ def read_header(header: str) -> Header | None:
     is_named = words[0] == element or len(words[0]) > 2
     if words[1:] and not (is_named and len(words) <= 3 and (bases or not _has_other_unit(text))):
         return None
-    # "Si (ladle) (wt.%)" is an amount, where "Si in oxide (wt.%)" and "B (max load)" may not be.
-    is_plain = not words[1:] or (bool(bases) and "in" not in words)
+    # "Si (LECO) (wt.%)" is an amount, where "Si in oxide (wt.%)" and "Nb+Ta" may not be.
+    is_plain = not words[1:] or bool(bases and re.match(rf"\W*{words[0]}\s*[(\[][^+]*$", text))
     return Header(element, words[0], next(iter(bases), None), stated_unit(text), is_plain)
 
 
@@ -152,7 +156,7 @@ def read_amounts(
 
 
 def _word_value(cell: str, none: frozenset[str], limit: float) -> float:
-    if _BALANCE.fullmatch(cell):
+    if is_balance(cell):
         return np.inf
     if bound := re.fullmatch(r"(?:[<≤]=?|max\.?)\s*(.+)|(.+?)\s*max\.?", cell):
         below = read_quantity(bound[1] or bound[2])

@@ -31,6 +31,7 @@ LIKELY, UNLIKELY, CERTAIN = 1.5, -1.0, 100.0
 _BY_NAME = ((EXOTIC, -3.0), (_SELDOM, -1.5), (_ALSO_PROPERTIES, 1.5))
 _ORDINARY = 3.5
 _STATES_BASIS, _LACKS_BASIS, _ODD_CASE, _TRACES, _ONLY_TARGET = 5.0, -2.0, -3.0, 3.0, -1.5
+_NEGLIGIBLE = 0.01  # in percent; so little is not worth a question
 _BY_NEIGHBOURS = (-2.0, 0.5, 1.5)  # for none, one or two among the other element columns
 
 
@@ -129,7 +130,7 @@ class Source:
         if self.text is not None and candidate.name == self._only_target:
             belief += _ONLY_TARGET
         if not candidate.is_plain:
-            return min(belief, 0.0 if neighbours else UNLIKELY)
+            return min(belief, 0.0 if neighbours and (values > _NEGLIGIBLE).any() else UNLIKELY)
         # RE stands for the rare earths more often than for rhenium.
         return min(belief, 0.0) if candidate.word == "RE" and self._in_proper_case else belief
 

@@ -20,7 +20,17 @@ from matsim_core.tables.reading import Basis, Question
 Choice = str | Sequence[str] | Literal[False] | None
 
 _SLOT_AMOUNT = re.compile(r"(?:amount|fraction|frac|ratio|conc|comp|x|c)[ _-]?(\d+)(\W.*)?", re.I)
-_BASE_METALS = "Fe Al Ni Ti Cu Mg Co Zr".split()
+# Each base metal's usual additions, to offer the likeliest balance first.
+_ADDITIONS = {
+    "Fe": "C Mn Si Cr Ni Mo P S N",
+    "Al": "Mg Si Cu Zn Mn Fe",
+    "Ni": "Cr Co Al Ti W Ta Mo Nb Re",
+    "Ti": "Al V Mo Sn Zr Nb O",
+    "Cu": "Zn Sn Pb Ni Be",
+    "Mg": "Al Zn Y Gd Ca Zr",
+    "Co": "Cr W Mo",
+    "Zr": "Sn Nb",
+}
 _COMPARED_ROWS = 200
 # A formula agrees with a row's amounts if no atomic fraction differs by more than this.
 _SAME_FRACTION = 0.005
@@ -55,7 +65,7 @@ def find_layout(source: Source) -> Found:
     if chosen and (amounts.layout.kind != "none" or amounts.questions):
         return amounts
     texts = [n for n, role in roles.items() if not role and n not in source.candidates]
-    scores = {name: formula_score(source.frame[name]) for name in texts}
+    scores = {name: formula_score(source.frame[name], reading.basis) for name in texts}
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or not scores[best]:
         return amounts
@@ -106,10 +116,12 @@ def _elements(source: Source) -> Found:
             remedy = f"It must hold numbers; pass columns={{{name!r}: {{'element': 'Cr'}}}}."
             return Found(questions=(Question(text, remedy=remedy),))
     options = [_one_set(source, names) for names in _sets(source)]
+    if all(found.layout.kind == "none" for found in options):
+        return options[0] if options else Found()
     options = [found for found in options if found.layout.kind != "none"]
     options.sort(key=lambda found: found.lacks_balance)
     if len(options) < 2 or _agreement(source, *(found.layout for found in options[:2]))[1] > 0.9:
-        return options[0] if options else Found()
+        return options[0]
     first, second = (found.layout.columns for found in options[:2])
     labels = [
         listed(shortened([name for name in one if name not in other], 4))
@@ -153,6 +165,14 @@ def _one_set(source: Source, names: list[str]) -> Found:
     said = source.reading.balance is not None or any(map(source.role, kept))
     if not (kept and (has_balance or said or (is_anchored and len(kept) > 1))):
         return Found()
+    if len(kept) == 1 and candidates[kept[0]].has_balance and not source.reading.balance:
+        text = f"{quoted(kept[0])} is the balance, but no other column is named after an element."
+        question = Question(
+            f"{text} Give each other amount its role and element.",
+            {"The table has no composition": {"composition": False}},
+            "Pass columns={NAME: {'element': 'Cr'}} for each, or composition=False.",
+        )
+        return Found(questions=(question,))
     found = _with_total(source, kept, named=any(map(source.role, kept)))
     doubts = [_amount_or_property(source, name) for name in kept if beliefs[name] < LIKELY]
     return replace(found, questions=(*found.questions, *doubts))
@@ -193,13 +213,15 @@ def _which_balance(
 ) -> Question:
     columns = [source.candidates[name] for name in names]
     held = {c.element for c, values in zip(columns, amounts.T, strict=True) if values.any()}
-    absent = [element for element in _BASE_METALS if element not in held][:5]
+    absent = [element for element in _ADDITIONS if element not in held]
+    absent = sorted(absent, key=lambda base: -len(held & set(_ADDITIONS[base].split())))[:5]
     sums = np.nansum(amounts, axis=1)
-    answers: dict[str, dict[str, Any]] = {element: {"balance": element} for element in absent}
-    answers["Nothing: scale them to 100%"] = {"balance": False}
+    bases: dict[str, dict[str, Any]] = {element: {"balance": element} for element in absent}
+    ratios: dict[str, dict[str, Any]] = {"Nothing: they are ratios": {"balance": False}}
+    answers = bases | ratios if is_analysis else ratios | bases
     answers["They are no composition"] = {"composition": False}
     return Question(
-        f"{listed(shortened(names, 8))} don't add up to 100%, but to about "
+        f"{listed(shortened(names, 8))} don't add up to 100%: their sum is about "
         f"{np.median(sums):.3g}. What makes up the rest?",
         answers,
         f"Pass balance={(absent or ['Fe'])[0]!r} or another element, balance=False if they are "
@@ -230,6 +252,8 @@ def _either(source: Source, formula: Found, amounts: Found) -> Found:
     # "Fe-Co" beside the amounts themselves only names the system.
     gives_amounts = cells.str.contains(r"[A-Za-z)][\d.]|-\d").mean() > 0.2
     by_formula = {f"The formulas in {quoted(name)}": {"composition": [name]}}
+    if amounts.lacks_balance and source.text is None:
+        return formula
     if amounts.lacks_balance:
         held = _sampled(source, formula.layout)
         elements = [source.candidates[column].element for column in amounts.layout.columns]
@@ -241,7 +265,8 @@ def _either(source: Source, formula: Found, amounts: Found) -> Found:
         remedy = f"{asked.remedy} For the formulas, pass composition={name!r}."
         asked = replace(asked, answers=asked.answers | by_formula, remedy=remedy)
         return replace(amounts, questions=(asked, *others))
-    if amounts.layout.kind == "slots":
+    # A program that passes formulas means them.
+    if amounts.layout.kind == "slots" or source.text is None:
         return formula if gives_amounts else amounts
     basis, agreeing = _agreement(source, formula.layout, amounts.layout)
     if agreeing > 0.9:

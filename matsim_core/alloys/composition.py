@@ -1,7 +1,7 @@
 """Atomic fractions from a table's composition columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -53,6 +53,18 @@ class Composition:
         suffix = " (wt.%)" if self.layout.basis == "wt" else ""
         names = [name and name + suffix for name in format_rows(self.written)]
         return pd.Series(names, index=self.written.index, dtype="str")
+
+    def with_rows_of(self, other: "Composition", rows: np.ndarray) -> "Composition":
+        """`other` is the same table, read in the other basis."""
+        fractions = pd.concat([self.fractions[~rows], other.fractions[rows]]).sort_index()
+        problems = {row: why for row, why in self.problems.items() if not rows[row]}
+        problems |= {row: why for row, why in other.problems.items() if rows[row]}
+        readable = ~fractions.index.isin(problems)
+        fractions.loc[readable] = fractions.loc[readable].fillna(0.0)
+        note = f"A column gives each row's basis: {counted(int(rows.sum()), 'row')} by weight."
+        names = self.names().mask(rows, other.names())
+        layout = replace(self.layout, basis=None)
+        return Composition(layout, fractions, names, self.phases, problems, (*self.notes, note))
 
 
 def read_composition(source: Source, layout: Layout) -> Composition:

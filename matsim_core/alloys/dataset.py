@@ -143,6 +143,9 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         if not len(ids := reasons.index[reasons == ""]):
             raise MatsimError("None of the chosen rows is usable. Use all rows.")
 
+    if len(ids) == 1 < len(reasons):
+        reason = reasons[reasons != ""].mode()[0]
+        raise MatsimError(f"Only one row is usable. Most often the reason is: {reason}")
     if y[ids].nunique() == 1:
         raise constant_target(y[ids[0]])
     fractions = fractions.loc[ids, (fractions.loc[ids] > 0).any()]

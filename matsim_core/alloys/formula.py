@@ -47,6 +47,8 @@ _UNDASHED = re.compile(
 )
 # AlSi7Mg0.3 and CuZn37, as European standards name alloys: the base, then each addition's wt.%.
 DESIGNATION = re.compile(r"([A-Z][a-z]?) ?((?:[A-Z][a-z]?\d+(?:\.\d+)?)+)")
+# Ti6Al4V and Sn3Ag0.5Cu, which have lost their dashes.
+NUMBERS_FIRST = re.compile(r"(?:Fe|Co|Ni|Cu|Zn|Al|Mg|Ti|Zr|Sn|Pb)(?:\d+(?:\.\d+)?[A-Z][a-z]?)+")
 # Formamidinium and methylammonium, in halide perovskites.
 _ORGANIC_CATIONS = {"FA": "(CH5N2)", "MA": "(CH6N)"}
 _ANIONS = frozenset({"H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"})
@@ -210,6 +212,12 @@ def _read(body: str, basis: str | None, brackets: str | None = None) -> tuple[Am
         additions = _bracketed(named[2], brackets)
         if (rest := 100 - sum(additions.values())) > 1 and named[1] not in additions:
             return {_element(named[1]): rest} | additions, True
+    if (
+        by_weight
+        and NUMBERS_FIRST.fullmatch(body)
+        and sum(map(float, re.findall(r"[\d.]+", body))) < 80
+    ):
+        return _dashed(re.split(r"(?<=[A-Za-z])(?=\d)", body), basis)
     if body in _TRADE_NAMES:
         _refuse(f"this name usually gives wt.%, not atoms. Write {_TRADE_NAMES[body]}")
     # Near 100, the numbers are atomic percentages, as in Fe40Mn40Co10Cr9C.
@@ -322,7 +330,13 @@ def _total(items: list[_Item], brackets: str | None, *, bare: bool) -> Amounts:
     shares = len(items) > 1 and (abs(whole - 100) < 0.5 or abs(whole - 1) < 1e-3)
     sizes = [item.size for item in items if len(item.amounts) > 1] + ([1.0] if bare else [])
     unequal = max(sizes, default=0) > 1.01 * min(sizes, default=0)
-    if rest or (shares and whole < 2 and unequal and all(item.is_metal for item in items)):
+    # In Sm(CoFeCu)7 the metals share seven places.
+    on_one_site = len(items) > 1 and not shares and any(_shares_a_site(item) for item in items)
+    if (
+        rest
+        or on_one_site
+        or (shares and whole < 2 and unequal and all(item.is_metal for item in items))
+    ):
         if brackets is None:
             _refuse(f"{TWO_READINGS}. Multiply them out")
         if shares := brackets == "share":
@@ -333,6 +347,11 @@ def _total(items: list[_Item], brackets: str | None, *, bare: bool) -> Amounts:
         is_share = (in_percent and not rest) or (shares and item.is_metal and item.size)
         _add(total, item.amounts, count / item.size if is_share else count)
     return total
+
+
+def _shares_a_site(item: _Item) -> bool:
+    is_list = len(item.amounts) > 1 and set(item.amounts.values()) == {1.0}
+    return is_list and item.is_metal and 4 <= (item.number or 0) < 30
 
 
 def _rest(items: list[_Item]) -> float | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from matsim_core.alloys.amounts import stated_bases
 from matsim_core.alloys.formula import Formula, read_formula
 from matsim_core.common.errors import MatsimError, quoted
 
@@ -17,14 +18,17 @@ _NAMES_OTHER_THINGS = re.compile(r"structure|prototype|polytyp|substrate|phase|\
 _USUAL_ELEMENT = 3
 
 
-def formula_score(column: pd.Series) -> float:
+def formula_score(column: pd.Series, basis: str | None) -> float:
     """Above 0 for a column of formulas; the likeliest of several scores highest."""
     if pd.api.types.is_numeric_dtype(column) or _NAMES_OTHER_THINGS.search(str(column.name)):
         return 0.0
     cells = column.dropna().astype(str)
     sample = cells.iloc[:: max(1, len(cells) // 200)].tolist()
     named = _NAMES_MATERIALS.search(str(column.name)) is not None
-    found = read_formulas(sample, brackets="multiply").values()
+    by_weight = basis == "wt" or stated_bases(str(column.name)) == {"wt"}
+    found = [*read_formulas(sample, brackets="multiply").values()]
+    if by_weight and not any(isinstance(formula, Formula) for formula in found):
+        found = [*read_formulas(sample, "wt").values()]
     read = [formula.amounts for formula in found if isinstance(formula, Formula)]
     # Sample codes (S1, HS2) and flags (Y, N) spell elements too, but only one-letter ones.
     real = [a for a in read if len(a) > 1 and (named or any(len(symbol) == 2 for symbol in a))]

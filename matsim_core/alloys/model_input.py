@@ -53,7 +53,7 @@ def _layout(frame: pd.DataFrame, composition: Any) -> Layout:
     if found.lacks_balance:
         return Layout() if composition is None else with_basis(source, found).layout
     for question in found.questions:
-        if question.stops == "all":
+        if question.stops == "all" and found.layout.kind != "none":
             raise MatsimError(
                 f"In X: {question.text} Name the composition's columns with composition=[…]."
             )

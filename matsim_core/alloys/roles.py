@@ -40,7 +40,13 @@ def guess_role(column: pd.Series, frame: pd.DataFrame, has_composition: bool) ->
         )
     # A saved DataFrame's index has no name, where the other columns have one.
     is_index = name == "Column 1" == frame.columns[0] and not is_unnamed(frame.columns[-1])
-    if is_label(column) or (is_index and column.is_unique and (column % 1 == 0).all()):
+    # 1, 2, 3… beside nothing but a result is what was varied.
+    is_varied = (
+        not (has_composition or role or is_index) and frame.select_dtypes("number").shape[1] == 2
+    )
+    if (is_label(column) and not is_varied) or (
+        is_index and column.is_unique and (column % 1 == 0).all()
+    ):
         return "label"
     if names_an_error(name) or re.fullmatch("total|sum", words(name)):
         return "ignored"

@@ -1,6 +1,7 @@
 """Checks on what was read: a result that is hard to believe calls for a question."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from matsim_core.alloys.formula import TWO_READINGS
 from matsim_core.common.errors import quoted
 from matsim_core.common.words import counted, listed, shortened
 from matsim_core.tables.layout import Cells
+from matsim_core.tables.numbers import is_missing
 from matsim_core.tables.reading import Question, TableReading
 
 IMPURITIES = frozenset("H B C N O P S".split())
@@ -20,6 +22,7 @@ IMPURITIES = frozenset("H B C N O P S".split())
 _MUCH_IMPURITY = 8.0
 # A slip of the decimal mark or of a unit's prefix makes a value 1,000 times too large or small.
 _FROM_MEDIAN, _FROM_NEXT, _LEAST_VALUES, _MOST_SHARE = 300, 100, 5, 0.1
+_NARROW = 30
 _GAP_CODES = (-999, -9999, -99999, 9999, 99999)
 _NOT_DETECTED = re.compile(r"(?i)n[./]?[ad]\.?|nan|null")
 
@@ -28,7 +31,7 @@ def extreme_rows(values: np.ndarray) -> np.ndarray:
     """Codes for a gap, such as -999, and values a thousand times too large or too small."""
     is_code = np.isin(values, _GAP_CODES)
     others = np.where(is_code, np.nan, values)
-    if is_code.any() and np.isfinite(others).sum() >= _LEAST_VALUES:
+    if is_code.any() and np.isfinite(others).sum() >= 3:
         low, high = np.nanmin(others), np.nanmax(others)
         is_code &= (values > 3 * high) & (high > 0) | (values < min(3 * low, 0))
     else:
@@ -53,8 +56,10 @@ def _slips(values: np.ndarray) -> np.ndarray:
         & (high < 5 * low)
     )
     rows = np.flatnonzero((sizes > high) | small)
+    # Coercivities or creep rates span orders of magnitude, and have real extremes.
+    is_narrow = high < _NARROW * low
     is_rare = len(rows) <= max(1, _MOST_SHARE * len(known))
-    return rows if is_rare and len(np.unique(usual)) >= _LEAST_VALUES else rows[:0]
+    return rows if is_rare and is_narrow and len(np.unique(usual)) >= _LEAST_VALUES else rows[:0]
 
 
 def about_extremes(name: str, cells: Cells, rows: np.ndarray) -> Question:
@@ -79,8 +84,9 @@ def about_composition(source: Source, composition: Composition) -> Iterator[Ques
     if layout.kind != "elements":
         return
     columns = [source.candidates[name] for name in layout.columns]
-    words = dict.fromkeys(cell for c in columns for cell in c.amounts.unknown.values())
-    for word in filter(_NOT_DETECTED.fullmatch, words):
+    words = Counter(cell for c in columns for cell in c.amounts.unknown.values())
+    recurring = [w for w in words if words[w] > 1 and w[0].isalpha() and not is_missing(w)]
+    for word in [*filter(_NOT_DETECTED.fullmatch, words), *recurring[:3]]:
         if any(f"{quoted(word)} is not an amount" in why for why in composition.problems.values()):
             yield Question(
                 f"Does {quoted(word)} mean that there is none of the element?",

@@ -11,7 +11,7 @@ import pandas as pd
 
 from matsim_core.alloys import sanity
 from matsim_core.alloys.amounts import stated_bases
-from matsim_core.alloys.basis import with_basis
+from matsim_core.alloys.basis import rows_by_weight, with_basis
 from matsim_core.alloys.candidates import LIKELY, UNLIKELY, Source
 from matsim_core.alloys.columns import find_layout
 from matsim_core.alloys.composition import Composition, Layout, is_slot, read_composition
@@ -139,12 +139,20 @@ def examine(cells: Cells, said: TableReading) -> Table:
         raise MatsimError(f"{quoted(cells.name)} has no column {quoted(name)}. Check its name.")
     values = weigh_values(cells, said)
     source = Source(
-        values.frame, said, cells.text, values.units, f"{cells.title} {cells.sheet or ''}"
+        values.frame, said, cells.text, values.units, f"{cells.title}\n{cells.sheet or ''}"
     )
+    by_weight = rows_by_weight(source)
+    if by_weight is not None:  # each row says, so nothing is left to ask
+        source = replace(source, reading=replace(said, basis="at"))
     found = with_basis(source, find_layout(source))
     if found.lacks_balance and found.questions[0].stops != "all":
         found = replace(found, layout=Layout(), questions=found.questions[:1])
     composition = read_composition(source, found.layout)
+    if by_weight is not None and found.layout.kind != "none":
+        source = replace(source, reading=replace(said, basis="wt"))
+        weighed = read_composition(source, replace(found.layout, basis="wt"))
+        composition = composition.with_rows_of(weighed, by_weight)
+        source, found = replace(source, reading=said), replace(found, layout=composition.layout)
     columns = {name: _described(source, values, found.layout, name) for name in values.frame}
     values, composition, extremes = _without_extremes(cells, values, composition, columns)
     questions = (

@@ -24,7 +24,7 @@ from matsim_core.examples.origin import Origin
 from matsim_core.project.file import NOTICES
 from matsim_core.project.library import Library
 from matsim_core.project.table import TableState
-from matsim_core.tables.export import as_file
+from matsim_core.tables.export import as_file, file_separator
 from matsim_core.tables.headers import is_unnamed
 from matsim_core.tables.layout import Cells, read_cells
 from matsim_core.tables.numbers import is_missing
@@ -114,10 +114,7 @@ def _table(old: _TableOfFormat1, settings: dict[str, Any], notices: list[str]) -
         old.source,
     )
     try:
-        cells = state.edited(read_cells(content, old.title, state.said))
-        if not set(state.said.composition or ()) <= set(cells.text):
-            state = replace(state, reading={k: v for k, v in reading.items() if k != "composition"})
-        table = examine(cells, state.said)
+        state, table = _read_again(old, state, notices)
     except MatsimError as error:
         notices.append(
             f"The table {quoted(old.title)} needs your attention on the Data page. {error}"
@@ -137,6 +134,34 @@ def _table(old: _TableOfFormat1, settings: dict[str, Any], notices: list[str]) -
     if changes:
         return replace(state, recipe=_fitting(old.recipe, table))
     return replace(state, known_as=(state.fingerprint, old.cells_key, old.reading))
+
+
+def _read_again(
+    old: _TableOfFormat1, state: TableState, notices: list[str]
+) -> tuple[TableState, Table]:
+    row = int(old.cells.source_rows[0]) - 1
+    try:
+        cells = read_cells(state.content, old.title, state.said)
+        is_lost = state.content is not old.content and 0 < min(cells.header, default=0) < row
+    except MatsimError:
+        is_lost = True
+    if is_lost:  # the title is the best header, but its cells were run together
+        said = state.said.with_answer({"header": row, "separator": file_separator(old.cells)})
+        state, cells = (
+            replace(state, reading=said.options),
+            read_cells(state.content, old.title, said),
+        )
+        notices.append(
+            f"In {quoted(old.title)}, a row of data seems to have been taken for the header, and "
+            "the project no longer holds the real one. Load the file again."
+        )
+    cells, said = state.edited(cells), state.said.renamed({name: name for name in cells.text})
+    # Extreme values were used before, and the user may have meant them.
+    kept = (answer for q in examine(cells, said).questions for answer in q.answers.values())
+    for answer in kept:
+        if {"extremes": "keep"} in answer.get("columns", {}).values():
+            said = said.with_answer(answer)
+    return replace(state, reading=said.options), examine(cells, said)
 
 
 def _edits(
@@ -175,8 +200,14 @@ def _changes(old: _TableOfFormat1, table: Table, settings: dict[str, Any]) -> It
         yield "it has two readings, and you were not asked"
     elif before is not None and set(before) != set(layout.columns) and layout.kind != "slots":
         yield f"its composition was taken from {listed(before) or 'no column'}"
-    elif layout.kind == "formula" and layout.basis and not _basis_was_known(old, layout.columns[0]):
-        yield f"its formulas were not read in {layout.basis}.%, as its title says"
+    elif (
+        layout.kind == "formula"
+        and layout.basis
+        and not _basis_was_known(old, layout.columns[0], layout.basis)
+    ):
+        yield f"its formulas were not read in {layout.basis}.%, as the file says"
+    elif any("each row's basis" in note for note in table.composition.notes):
+        yield "its column of at.% and wt.% was passed over"
     problems = table.composition.problems.values()
     unknown = (re.match("“(.*)” is not an amount", why) for why in problems)
     if any(found and is_missing(found[1]) for found in unknown):
@@ -188,10 +219,7 @@ def _changes(old: _TableOfFormat1, table: Table, settings: dict[str, Any]) -> It
     used = {old.recipe.target, old.recipe.volume, *(old.recipe.columns or ()), *layout.columns}
     used |= {rule.column for rule in old.recipe.filters}
     for name in (name for name in cells.text if name in used):
-        reasons = table.values.problems.get(name, {}).values()
-        if table.values.thousands.get(name) is False or any(
-            "is far from" in why for why in reasons
-        ):
+        if table.values.thousands.get(name) is False:
             yield f"some values of {quoted(name)} were 1,000 times off"
         elif (
             table.reading.column(name).type == "category"
@@ -212,12 +240,11 @@ def _old_composition(old: _TableOfFormat1, settings: dict[str, Any]) -> list[str
     return [] if f"kind none {old.token}" in settings else None
 
 
-def _basis_was_known(old: _TableOfFormat1, column: str) -> bool:
+def _basis_was_known(old: _TableOfFormat1, column: str, basis: str) -> bool:
     """Only the column's own header counted. Formulas without dashes were read as atoms."""
-    if re.search(r"(?i)wt|%", column):
+    if re.search(r"(?i)wt|weight|mass|(at|mol)\w*\W*(%|pct|percent|frac)", column):
         return True
-    in_atoms = not re.search(r"(?i)wt|weight|mass", old.cells.title)
-    return in_atoms and not old.cells.text[column].str.contains(r"-\s*\d").any()
+    return basis == "at" and not old.cells.text[column].str.contains(r"-\s*\d").any()
 
 
 def _beyond_repair(old: Cells, table: Table) -> Iterator[str]:

@@ -9,14 +9,17 @@ from matsim_core.tables.headers import is_unnamed
 from matsim_core.tables.layout import Cells
 
 
+def file_separator(cells: Cells) -> str:
+    return cells.separator if cells.separator in (",", ";", "|") else "\t"
+
+
 def as_file(cells: Cells) -> bytes:
     """Text that reads back as these cells, each row at its own number and under its title."""
-    separator = cells.separator if cells.separator in (",", ";", "|") else "\t"
     header = ["" if is_unnamed(name) else name for name in cells.text]
     heading = [row for row in ([cells.title], header) if any(row)]
     rows = dict(zip(range(cells.source_rows[0] - 1, 0, -1), reversed(heading), strict=False))
     rows |= zip(cells.source_rows.tolist(), cells.text.to_numpy(object).tolist(), strict=True)
-    writer = csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n")
+    writer = csv.writer(text := io.StringIO(), delimiter=file_separator(cells), lineterminator="\n")
     writer.writerows(rows.get(number, []) for number in range(1, max(rows) + 1))
     return text.getvalue().encode()
 

@@ -12,12 +12,18 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
+from matsim_core.common.limits import MAX_COLUMNS
 from matsim_core.tables.files import OLE, check_shape, unzip
 
 _PERCENT_FORMATS = {"9", "10"}  # Excel's own 0% and 0.00%
 _PARTS = r"^xl/(workbook|_rels/workbook|styles|worksheets/[^/]*)\.xml(\.rels)?$|^content\.xml$"
 # Cells without a value, such as formatted ones, don't count.
 _CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+# Programs that write formulas often don't calculate them. A text result may well be empty.
+_UNCALCULATED = re.compile(
+    rb'c r="([A-Z]{1,3})(\d{1,7})"(?![^<>]* t="str")[^<>]*>'
+    rb"<f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>"
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Formats:
 
     percent: dict[int, list[int]] = field(default_factory=dict)  # row: columns
     hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[int] = field(default_factory=list)
+    uncalculated: dict[int, list[int]] = field(default_factory=dict)  # formulas without a value
 
 
 def sheet_formats(content: bytes, name: str) -> dict[str, Formats]:
@@ -78,6 +86,12 @@ def _from_xlsx(parts: dict[str, bytes], name: str) -> dict[str, Formats]:
             formats.percent.setdefault(int(cell[2]) - 1, []).append(_column(cell[1]))
         hidden = re.findall(rb'row r="(\d{1,7})"[^<>]*? hidden="(?:1|true)"', sheet)
         formats.hidden_rows.extend(int(row) - 1 for row in hidden)
+        for tag in _tags(sheet.partition(b"sheetData")[0], b"col"):
+            ends = [int(end) for end in (tag.get("min", ""), tag.get("max", "")) if end.isdecimal()]
+            if tag.get("hidden") in ("1", "true") and len(ends) == 2:
+                formats.hidden_columns.extend(range(ends[0] - 1, min(ends[1], MAX_COLUMNS)))
+        for cell in _UNCALCULATED.finditer(sheet) if b"<f" in sheet else ():
+            formats.uncalculated.setdefault(int(cell[2]) - 1, []).append(_column(cell[1]))
     links = _tags(parts.get("xl/_rels/workbook.xml.rels", b""), b"Relationship")
     files = {tag.get("Id"): PurePosixPath(tag.get("Target", "")).name for tag in links}
     return {

@@ -9,7 +9,7 @@ from itertools import chain, count
 import numpy as np
 
 from matsim_core.tables.headers import named_role, names_materials, sounds_like_a_header
-from matsim_core.tables.numbers import is_limit, is_missing, looks_numeric
+from matsim_core.tables.numbers import is_balance, is_limit, is_missing, looks_numeric
 from matsim_core.tables.units import as_unit, header_unit, without_unit
 
 Rows = dict[int, list[str]]  # by their number in the file
@@ -30,6 +30,11 @@ def _shape(cell: str) -> str:
     return shape[:3] if re.match(r"\S*(9|aA)", shape) else ""
 
 
+def _stands_for_a_number(cell: str) -> bool:
+    is_header_too = cell.lower() in ("r", "base", "basis", "matrix")
+    return looks_numeric(cell) or is_limit(cell) or (is_balance(cell) and not is_header_too)
+
+
 class Sample:
     """The first rows that hold anything, each compared with what its columns mostly hold."""
 
@@ -38,10 +43,7 @@ class Sample:
         self.numbers = list(rows)
         self.cells = cells = cells[:, np.flatnonzero((cells != "").any(axis=0))[:_WEIGHED_COLUMNS]]
         self.filled = cells != ""
-        kinds = {
-            cell: (looks_numeric(cell) or is_limit(cell), is_missing(cell))
-            for cell in set(cells.flat)
-        }
+        kinds = {cell: (_stands_for_a_number(cell), is_missing(cell)) for cell in set(cells.flat)}
         self.is_number, missing = np.array([[kinds[c] for c in row] for row in cells]).transpose(
             2, 0, 1
         )

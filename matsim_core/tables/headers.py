@@ -8,6 +8,7 @@ from matsim_core.tables.units import header_unit
 _ID = r"id|ids|index|idx|no|nr|num|number|key|uuid|code|#|n°|serial|s/n|sl"
 _THING = (
     r"sample|specimen|row|run|batch|lot|heat|melt|cast|ref|refs|reference|paper|source|entry|lit"
+    r"|quelle|literatur|probe|réf|источник|образец|文献|编号|序号"
 )
 _LABEL = re.compile(
     rf"(?!\d+$)(?:(?:{_ID}|{_THING}|alloy|steel|test|unnamed|identifier|in the file|\d+)(?: |$))+"
@@ -17,6 +18,7 @@ _LABEL = re.compile(
 _CONDITION = re.compile(
     r"anneal|process|route|treat|ag(e)?ing|quench|sinter|cooling|mill|test|measur\w* temp"
     r"|\btemper(a?ing|ed)?\b|normali[sz]\w* temp|austeniti[sz]|homogeni[sz]|rolling|condition"
+    r"|anlass|glüh|^t$"
     r"|^(temperature|temp|time|pressure|load|frequency)\b"
 )
 # In the order in which they are suggested as the target.

@@ -21,7 +21,8 @@ from matsim_core.tables.units import header_unit
 
 _SAMPLE_ROWS = 200
 _SUMMARY = (
-    r"(?i)(grand |sub)?(total|sum|mean|average|avg\.?|median|(std|standard)\.?( ?dev\w*\.?)?)s?:?"
+    r"(?i)(grand |sub)?(total|sum|mean|average|avg\.?|median|(std|standard)\.?( ?dev\w*\.?)?"
+    r"|mittelwert|summe|moyenne|promedio|среднее|平均值?)s?:?"
 )
 _FOOTNOTE = re.compile(r"[#*†]|(source|note|exported|generated|end of)|.*%", re.I)
 _ABOVE, _NOTE, _COMMENT = "above the table", "a note under the table", "a comment"
@@ -111,7 +112,7 @@ def find_cells(grid: Grid, reading: TableReading) -> Cells:
         grid.name,
         text.set_axis(list(columns), axis=1).reset_index(drop=True),
         body,
-        " ".join(cell for row in rows.at(around).values() for cell in row if cell),
+        "\n".join(" ".join(filter(None, row)) for row in rows.at(around).values()),
         grid.separator,
         grid.sheet,
         grid.sheets,

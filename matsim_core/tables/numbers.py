@@ -25,6 +25,10 @@ _QUANTITY = re.compile(
     re.VERBOSE,
 )
 _BOUND = re.compile(r"[<>≤≥≪≫]|(below|above|over|under|up to)\b|(max|min)\.? ?(?=\d)", re.I)
+_BALANCE = re.compile(
+    r"(?i)(bal|baln|balance|rest[eo]?|rem|remainder|remaining|base|basis|matrix|r"
+    r"|余量?|残部?|ост\w*|осн\w*)\.?( ?\(.*\))?"
+)
 _DATE = re.compile(r"\d{1,4}\.\d\d?\.\d{1,4}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 _UNIT_WORDS = {"C": "°C", "degC": "°C", "hr": "h", "hours": "h", "hour": "h", "um": "μm"}
@@ -44,6 +48,10 @@ class Quantity:
 
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
+
+
+def is_balance(cell: str) -> bool:
+    return bool(_BALANCE.fullmatch(cell))
 
 
 def is_limit(cell: str) -> bool:

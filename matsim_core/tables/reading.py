@@ -138,6 +138,17 @@ class TableReading(Reading):
         stated = {name: column for name, column in columns.items() if column != _UNSTATED}
         return replace(self, **changes, columns=stated or None)
 
+    def renamed(self, names: Mapping[str, str]) -> "TableReading":
+        """What was said of a column that `names` lacks is dropped."""
+        columns = {
+            names[name]: said for name, said in (self.columns or {}).items() if name in names
+        }
+        composition = self.composition
+        if composition:
+            is_whole = all(name in names for name in composition)
+            composition = tuple(names[name] for name in composition) if is_whole else None
+        return replace(self, columns=columns or None, composition=composition)
+
     def column(self, name: str) -> Column:
         return (self.columns or {}).get(name, _UNSTATED)
 

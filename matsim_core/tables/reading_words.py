@@ -34,6 +34,7 @@ def statements(said: TableReading) -> list[tuple[str, dict[str, Any]]]:
 
 def _field(name: str, value: Any) -> str:
     items = listed(shortened([str(item) for item in value], 5)) if isinstance(value, tuple) else ""
+    rows = f"{'rows' if ' and ' in items else 'row'} {items}"
     match name:
         case "separator" | "decimal":
             marks = SEPARATORS if name == "separator" else DECIMALS
@@ -41,9 +42,9 @@ def _field(name: str, value: Any) -> str:
         case "transposed":
             return f"each sample is a {'column' if value else 'row'}"
         case "header":
-            return f"header in row {items}" if value else "no header"
+            return f"header in {rows}" if value else "no header"
         case "keep" | "skip":
-            return f"{name} row {items}"
+            return f"{name} {rows}"
         case "composition":
             return f"composition in {items}" if value else "no composition"
         case "basis":

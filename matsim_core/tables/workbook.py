@@ -73,6 +73,11 @@ def read_sheet(content: bytes, name: str, sheet: str | int | None) -> Sheet:
             f"The sheet hides {counted(len(hidden), 'row')}: {listed(shortened(hidden, 10))}. "
             "Hidden rows are read like the others, unless you skip them."
         )
+    if hidden := [str(k + 1) for k in styled.hidden_columns if k <= cells.total_width]:
+        notes.append(
+            f"The sheet hides {counted(len(hidden), 'column')}: {listed(shortened(hidden, 10))}. "
+            "Hidden columns are read like the others, unless you ignore them."
+        )
     if styled.percent:
         notes.append("Cells in a percent format are read as they are shown: 10% as 10, not 0.1.")
     return Sheet(cells.name, titles, _rows(cells, merged, styled), tuple(notes), tuple(shown))
@@ -111,6 +116,9 @@ def _rows(sheet: CalamineSheet, merged: list[Range], formats: Formats) -> Iterat
                 float,
             ):
                 row[k] = _text(float(f"{100 * share:.15g}")) + "%"
+        for k in formats.uncalculated.get(number, ()):
+            if k < len(row):
+                row[k] = "a formula without its value"
         for k in from_above.get(number, ()):
             if k < len(row):
                 row[k] = above[k]

@@ -107,19 +107,28 @@ def revise(**changes: Any) -> Draft:
     return draft()
 
 
-def say(answer: Options) -> Draft:
-    """Change how the draft is read. What was said about columns that are then gone goes too."""
+def say(answer: Options) -> dict[str, str]:
+    """Change how the draft is read. Gives the new name of each column that is still there.
+
+    Another encoding or header row renames the columns, and what was said of them follows.
+    """
     old = draft()
-    said = old.said.with_answer(answer)
+    said, names, edits = old.said.with_answer(answer), dict[str, str](), old.edits
     with suppress(MatsimError):  # the page shows it
-        names = set(cells_of(old, said).text)
-        gone = {"columns": dict.fromkeys(set(said.columns or ()) - names)}
-        said = said.with_answer(
-            gone | ({} if set(said.composition or ()) <= names else {"composition": None})
-        )
+        cells = cells_of(old, said)
+        names = {name: name for name in cells.text}
+        with suppress(MatsimError):
+            before = cells_of(old, old.said)
+            if (before.separator, old.said.transposed) == (cells.separator, said.transposed):
+                by_place = dict(zip(cells.places, cells.text, strict=True))
+                pairs = zip(before.text, before.places, strict=True)
+                names |= {name: by_place[k] for name, k in pairs if k in by_place}
+        said = said.renamed(names)
+        edits = tuple((row, names.get(name, name), cell) for row, name, cell in edits)
     # An example's script and link name the example, which then no longer gives these cells.
     reshaped = bool(old.example and said.layout_options)
-    return revise(reading=said.options, altered=old.altered or reshaped)
+    revise(reading=said.options, edits=edits, altered=old.altered or reshaped)
+    return names
 
 
 def set_aside_if_unusable() -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from matsim_core.alloys.table import Table
 from matsim_core.common.errors import MatsimError
 from matsim_core.common.records import digest
-from matsim_core.common.words import listed, shortened
+from matsim_core.common.words import counted, listed, shortened
 from matsim_core.project.table import Options
 from matsim_core.tables.reading import TableReading
 from matsim_core.tables.reading_words import statements
@@ -24,7 +24,9 @@ _ABOUT_ONE_FILE = ("keep", "skip", "sheet")
 
 def say(answer: Options) -> None:
     """None takes a field back."""
-    draft = workspace.say(answer)
+    _follow_names(workspace.say(answer))
+    _follow_roles(answer.get("columns") or {})
+    draft = workspace.draft()
     if (key := _headers_key()) is None:
         return
     said = {name: value for name, value in draft.reading.items() if name not in _ABOUT_ONE_FILE}
@@ -32,7 +34,16 @@ def say(answer: Options) -> None:
     if said:
         remembered[key] = draft.title, TableReading(**said)
     st.session_state[REMEMBERED] = dict(list(remembered.items())[-_MOST_REMEMBERED:])
-    _follow_roles(answer.get("columns") or {})
+
+
+def _follow_names(names: dict[str, str]) -> None:
+    """The controls that hold columns keep them under their new names."""
+    for control in ("target", "volume", "column", "columns True", "columns False", "filters"):
+        key = workspace.control(control)["key"]
+        if isinstance(chosen := st.session_state.get(key), list):
+            st.session_state[key] = [names.get(name, name) for name in chosen]
+        elif chosen in names:
+            st.session_state[key] = names[chosen]
 
 
 def _follow_roles(columns: dict[str, dict[str, Any]]) -> None:
@@ -84,9 +95,15 @@ def optional(table: Table, target: str | None) -> None:
     ask(asked, f"table {workspace.draft().token}", say)
 
 
+def _take_edits_back() -> None:
+    workspace.revise(edits=())
+    st.session_state["edits taken back"] = st.session_state.get("edits taken back", 0) + 1
+
+
 def said_so_far() -> None:
     said = [entry for entry in statements(workspace.draft().said) if "sheet" not in entry[1]]
-    if not said:
+    edits = workspace.draft().edits
+    if not said and not edits:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption("You said:", width="content")
@@ -97,6 +114,14 @@ def said_so_far() -> None:
                 help="Take this back",
                 on_click=say,
                 args=(undoing,),
+                icon=":material/close:",
+                icon_position="right",
+            )
+        if edits:
+            st.button(
+                f"{counted(len(edits), 'cell')} edited",
+                help="Take the edits back",
+                on_click=_take_edits_back,
                 icon=":material/close:",
                 icon_position="right",
             )

@@ -57,13 +57,13 @@ def _raw_cells(
     raw = grid.cells.iloc[:, :_SHOWN_COLUMNS]
     held = raw.index[grid.widths > 0]
     count, start = max(_SHOWN_CELLS // raw.shape[1], _LEAST_ROWS), 1
-    place, foot = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    top = st.container(horizontal=True, vertical_alignment="center")
     if len(held) > count:
-        start = foot.number_input(
+        start = top.number_input(
             "Show from row", 1, len(raw), step=count, width=160, **workspace.control("first row")
         )
     rows = held[held >= start][:count]
-    foot.caption(
+    top.caption(
         "The cells as they stand in the file. Blue is the composition, orange a condition and "
         "green a property; grey rows are not used. Click a column's title to change it."
     )
@@ -75,9 +75,13 @@ def _raw_cells(
         element = table.reading.column(places[k]).element if table and k in places else None
         role = f"Amount of {element}" if element else ROLES.get(roles.get(k, ""), "")
         titles[unique_name(f"{k + 1} · {role}" if role else f"{k + 1}", titles)] = None
-    shown = pd.concat([rows.to_series(), status, raw.loc[rows]], axis=1).set_axis(
-        list(titles), axis=1
-    )
+    texts, place_of = raw.loc[rows].copy(), {name: k for k, name in places.items()}
+    for row, name, cell in workspace.draft().edits:
+        if row in rows and place_of.get(name) in texts:
+            texts.loc[row, place_of[name]] = (
+                f"{cell} (was {raw.loc[row, place_of[name]] or 'empty'})"
+            )
+    shown = pd.concat([rows.to_series(), status, texts], axis=1).set_axis(list(titles), axis=1)
     tints = [f"background-color: {_TINTS[roles[k]]}" if roles.get(k) in _TINTS else "" for k in raw]
     by_status = {_HEADER: [_HEADER_STYLE] * len(titles), _USED: ["", "", *tints]}
     styles = [by_status.get(text, [_UNUSED_STYLE] * len(titles)) for text in status]
@@ -96,7 +100,7 @@ def _raw_cells(
         for name in filter(None, map(names.get, st.session_state[key]["selection"]["columns"])):
             st.session_state[workspace.control("column")["key"]] = name
 
-    place.dataframe(
+    st.dataframe(
         styled,
         key=key,
         hide_index=True,

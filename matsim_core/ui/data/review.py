@@ -64,7 +64,7 @@ def overview(table: Table, dataset: Dataset) -> None:
     digits, mode = spread_digits(y, 3), y.mode()[0]
     sentence = f"{dataset.target} spans {span(y.min(), y.max(), dataset.unit, max(digits, 4))}"
     sentence += f", with a median of {quantity(y.median(), dataset.unit, digits)}"
-    if (share := (y == mode).mean()) > 0.2:
+    if (share := (y == mode).mean()) > max(0.2, 2 / len(y)):
         sentence += (
             f"; {percent(share)} of the values are exactly {quantity(mode, dataset.unit, digits)}"
         )
@@ -177,7 +177,8 @@ def _preview(dataset: Dataset) -> None:
 
 def _editor() -> None:
     draft = workspace.draft()
-    key = f"editor {draft.token} {digest(draft.said.layout_options)}"
+    turn = st.session_state.get("edits taken back", 0)
+    key = f"editor {draft.token} {digest(draft.said.layout_options)} {turn}"
     st.caption("Double-click a cell to change it. Your file stays as it is.")
     # The editor lists its changes against the cells that it opened with.
     if key not in st.session_state:

@@ -167,6 +167,11 @@ def _uploaded(alloy: Alloys) -> Candidates | None:
     if said.options:
         words = listed([sentence for sentence, _ in statements(said)])
         st.button(literal(f"You said: {words}. Change that"), on_click=take_back, type="tertiary")
+    usual = workspace.active().table.said.options
+    usual = {name: usual[name] for name in ("balance", "basis") if name in usual}
+    if usual and not said.options and any(q.stops != "nobody" for q in table.questions):
+        words = listed([sentence for sentence, _ in statements(TableReading(**usual))])
+        st.button(literal(f"As in your table: {words}"), on_click=answer, args=(usual,))
     # Candidates have no results yet, so no column's role is in doubt.
     if not ask(
         [q for q in table.questions if table.has_composition or q.stops != "nobody"], key, answer
