@@ -417,6 +417,7 @@ def test_wt_percent_of_something_else_leaves_the_composition_alone(read, text):
         ("Doped with 2 wt.% of oxide\nAlloy,HV\nMg90Ni10,5\nMg80Ni20,4", "basis="),
         ("Alloy,YS\nTi3Al2.5V,520\nTi5Al2.5Sn,800\nTi13Nb13Zr,900", "basis="),
         ("Ni (wt%),Cr (wt%),Nb+Ta (wt%),HV\nbal,19,5.1,300\nbal,18,4,310", "columns="),
+        ("Mg (wt%),Ni (wt%),H (wt%)\nbal,10,6.1\nbal,18,5", "hard to believe"),
         ("Fe,Chrom,HV\nbal,19,300\nbal,18,310", "columns="),
         ("Element,S1,S2,S3\nFe,bal.,bal.,bal.\nC,0.1,0.2,0.3\nHV,200,210,190", "transposed="),
     ],

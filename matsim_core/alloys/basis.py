@@ -22,8 +22,10 @@ _ASKED = "are the elements' amounts by atoms or by weight?"
 _STANDARD_NAMES = r"Al ?(Mg|Si|Cu|Zn|Mn)\d|Cu ?(Zn|Sn|Ni|Al|Be)\d|Mg ?Al\d"
 # What a title that names a basis may be speaking of.
 _COMPOSITION = r"composi|analys|amounts|zusammensetz|состав|成分|組成|\ball\b|values"
-_ALLOYS = r"alloy|steel|element|content|legierung|st[aä]hl|сплав|合金"
-_OTHER_THINGS = r"capacit|uptake|pickup|loss|gain|pur(e|ity)|below|less than|phase|absor|binder"
+_ALLOYS = r"alloy|steel|element|legierung|st[aä]hl|сплав|合金"
+_OTHER_THINGS = (
+    r"capacit|uptake|pickup|loss|gain|pur(e|ity)|below|less than|phase|absor|binder|oxygen"
+)
 _SHORT_TITLE = 3  # words, as in "given in wt.%"
 # A steel holds up to this much carbon, in wt.%.
 _STEEL_CARBON = 2.1
@@ -124,7 +126,7 @@ def _of_formulas(
         return "wt", None
     title = "both at.% and wt.%" if len(stated) > 1 else f"{min(stated)}.%"
     question = Question(f"The title names {title}: {asked}", _ANSWERS, _REMEDY)
-    if in_percent or len(standard):
+    if in_percent + len(standard) > (0 if is_firm else len(cells) / 2):
         return None, question
     return None, replace(question, stops="nobody", assumed="They are read as formulas, in atoms.")
 

@@ -17,9 +17,8 @@ from matsim_core.tables.layout import Cells
 from matsim_core.tables.numbers import is_missing
 from matsim_core.tables.reading import Question, TableReading
 
-IMPURITIES = frozenset("H B C N O P S".split())
-# More of one than this, in wt.%, is more likely in ppm or no amount at all.
-_MUCH_IMPURITY = 8.0
+# More of these, in wt.%, is more likely in ppm or no amount at all.
+IMPURITIES = {"H": 0.5, "N": 2, "O": 2, "S": 2, "C": 7, "B": 8, "P": 8}
 # A slip of the decimal mark or of a unit's prefix makes a value 1,000 times too large or small.
 _FROM_MEDIAN, _FROM_NEXT, _LEAST_VALUES, _MOST_SHARE = 300, 100, 5, 0.1
 _NARROW = 30
@@ -107,10 +106,9 @@ def about_composition(source: Source, composition: Composition) -> Iterator[Ques
         if not len(held) or column.unit in ("ppm", "fraction") or said.unit:
             continue
         usual = float(np.median(held))
-        much = 1.0 if in_ppm else _MUCH_IMPURITY if layout.basis == "wt" else np.inf
-        if (column.element in EXOTIC and not said.role) or (
-            column.element in IMPURITIES and usual >= much
-        ):
+        much = IMPURITIES.get(column.element, np.inf)
+        is_too_much = usual >= min(much, 1) if in_ppm else usual >= much and layout.basis == "wt"
+        if (column.element in EXOTIC and not said.role) or (is_too_much and much < np.inf):
             yield _unbelievable(column.name, column.element, usual)
     in_doubt = layout.total == 100 and 0 < largest < 1 and "%" not in source.context
     if in_doubt and not any(column.element in IMPURITIES for column in columns):

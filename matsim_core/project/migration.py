@@ -146,14 +146,16 @@ def _read_again(
     except MatsimError:
         is_lost = True
     if is_lost:  # the title is the best header, but its cells were run together
-        said = state.said.with_answer({"header": row, "separator": file_separator(old.cells)})
+        has_header = not all(map(is_unnamed, old.cells.text))
+        rows = {"header": row} if has_header else {"header": (), "skip": row}
+        said = state.said.with_answer(rows | {"separator": file_separator(old.cells)})
         state, cells = (
             replace(state, reading=said.options),
             read_cells(state.content, old.title, said),
         )
         notices.append(
-            f"In {quoted(old.title)}, a row of data seems to have been taken for the header, and "
-            "the project no longer holds the real one. Load the file again."
+            f"The header of {quoted(old.title)} seems to have been taken for a title, and the "
+            "project no longer holds its cells. Load the file again."
         )
     cells, said = state.edited(cells), state.said.renamed({name: name for name in cells.text})
     # Extreme values were used before, and the user may have meant them.
