@@ -306,3 +306,30 @@ def test_a_weight_that_cannot_be_used_can_be_taken_off_again(page, url):
         page.get_by_role("option", name=option).click()
         expect(page.get_by_text(words)).to_be_visible()
         rest(page)
+
+
+def test_from_a_question_to_an_overruled_column_and_a_download_that_reads_back(page, url, read):
+    rows = "".join(f"{k + 1};0,2;{10 + k};{4e-5 * (k + 1):.5f};{200 + k}\n" for k in range(8))
+    content = f"No;C;Cr;B;HV\n{rows}".encode()
+    page.goto(f"{url}/Data")
+    rest(page)
+    upload = {"name": "simulated.csv", "mimeType": "text/csv", "buffer": content}
+    page.locator("input[type=file]").set_input_files(upload)
+    for label in ("Fe", "Weight (wt.%)"):
+        page.get_by_test_id("stRadio").get_by_text(label, exact=True).click()
+        rest(page)
+    expect(page.get_by_text("Row 2 holds, in at.%: 88.5 Fe")).to_be_visible()
+    page.get_by_role("tab", name="Rows in use").click()
+    rest(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the table as read").click()
+    expected = read(content, balance="Fe", basis="wt").fractions
+    pd.testing.assert_frame_equal(read(download.value.path().read_bytes()).fractions, expected)
+    page.get_by_role("tab", name="As read").click()
+    rest(page)
+    for box, option in (("Change the column", "Cr"), ("Role", "Condition")):
+        page.get_by_role("combobox", name=box).click()
+        page.get_by_role("option", name=option, exact=True).click()
+        rest(page)
+    expect(page.get_by_text("Row 2 holds, in at.%: 99.1 Fe")).to_be_visible()
+    expect(page.get_by_text("compositional descriptors and Cr.")).to_be_visible()

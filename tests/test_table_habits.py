@@ -442,5 +442,10 @@ def test_a_workbooks_uncalculated_formula_is_unknown_and_a_hidden_column_is_ment
     assert list(table.composition.problems) == [1] and "hides 1 column: 3" in table.notes[0]
 
 
+def test_a_keyword_overrules_a_filled_description(read):
+    text = lines("at.%\nFe,C,Cr,HV", "bal.,0.2,{i}.5,7{i}")
+    assert row(read(text, reading=read(text).reading, basis="wt")) == in_atoms(**STEEL)
+
+
 def test_a_count_beside_one_result_describes_the_rows(read):
     assert prepare(read(lines("Passes,HV", "{k},2{i}"))).conditions == ("Passes",)

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.agreement import column_basis
 from matsim_core.alloys.amounts import stated_bases
 from matsim_core.alloys.candidates import Source
-from matsim_core.alloys.columns import Found, column_basis
 from matsim_core.alloys.composition import Layout, is_slot
+from matsim_core.alloys.element_sets import Found
 from matsim_core.alloys.formula import DESIGNATION, NUMBERS_FIRST, Formula
 from matsim_core.alloys.formula_columns import STATES_FORMULAS, read_formulas
 from matsim_core.common.errors import quoted

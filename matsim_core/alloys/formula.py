@@ -4,16 +4,15 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
+from matsim_core.alloys.brackets import Amounts, Item, add, summed
 from matsim_core.alloys.elements import element_table, symbols
 from matsim_core.common.errors import MatsimError, quoted
 from matsim_core.common.limits import MAX_FORMULA_LENGTH, MAX_FORMULA_NESTING
-
-Amounts = dict[str, float]
 
 _AMOUNT = r"(?:\d+(?:\.\d+)?|\.\d+)(?:/[1-9]\d*)?"
 TWO_READINGS = "its brackets may be shares of the atoms, or multiply what they hold"
@@ -51,7 +50,6 @@ DESIGNATION = re.compile(r"([A-Z][a-z]?) ?((?:[A-Z][a-z]?\d+(?:\.\d+)?)+)")
 NUMBERS_FIRST = re.compile(r"(?:Fe|Co|Ni|Cu|Zn|Al|Mg|Ti|Zr|Sn|Pb)(?:\d+(?:\.\d+)?[A-Z][a-z]?)+")
 # Formamidinium and methylammonium, in halide perovskites.
 _ORGANIC_CATIONS = {"FA": "(CH5N2)", "MA": "(CH6N)"}
-_ANIONS = frozenset({"H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"})
 
 
 @dataclass(frozen=True)
@@ -239,7 +237,7 @@ def _read(body: str, basis: str | None, brackets: str | None = None) -> tuple[Am
         if position and not re.match(r"\s*[A-Z(]", piece[count.end() if count else 0 :]):
             _refuse("a raised dot must lead to a formula, as in CuSO4·5H2O")
         amounts = _bracketed(piece[count.end() :] if count else piece, brackets)
-        _add(total, amounts, _amount(count[1] if count else None))
+        add(total, amounts, _amount(count[1] if count else None))
     whole = sum(total.values())
     if by_weight and len(total) > 1 and min(abs(whole - 1), abs(whole / 100 - 1)) > 0.05:
         _refuse(
@@ -278,23 +276,8 @@ def _dashed(parts: list[str], basis: str | None) -> tuple[Amounts, bool]:
     return (amounts, True) if by_weight.pop() else (_normalised(amounts), False)
 
 
-class _Item(NamedTuple):
-    """An element or a bracket, and the number after it."""
-
-    amounts: Amounts
-    number: float | None
-
-    @property
-    def size(self) -> float:
-        return sum(self.amounts.values())
-
-    @property
-    def is_metal(self) -> bool:
-        return not _ANIONS & self.amounts.keys()
-
-
 def _bracketed(body: str, brackets: str | None) -> Amounts:
-    stack: list[tuple[str, list[_Item]]] = [("", [])]  # each open bracket, and its items
+    stack: list[tuple[str, list[Item]]] = [("", [])]  # each open bracket, and its items
     position, body = 0, body.strip()
     while position < len(body):
         token = _TOKEN.match(body, position)
@@ -310,65 +293,19 @@ def _bracketed(body: str, brackets: str | None) -> Amounts:
             opened, items = stack.pop()
             if opened + closing not in ("()", "[]", "{}") or not items:
                 _refuse("its brackets don't match, or are empty")
-            stack[-1][1].append(_Item(_total(items, brackets, bare=number is None), number))
+            stack[-1][1].append(Item(_total(items, brackets, bare=number is None), number))
         else:
-            stack[-1][1].append(_Item({_element(symbol): 1.0}, number))
+            stack[-1][1].append(Item({_element(symbol): 1.0}, number))
         position = token.end()
     if len(stack) > 1:
         _refuse("a bracket is not closed")
     return _total(stack[0][1], brackets, bare=False)
 
 
-def _total(items: list[_Item], brackets: str | None, *, bare: bool) -> Amounts:
-    """Brackets multiply, except in percentages: (CoCrNi)94Al6 has 6 at.% Al.
-
-    `bare` says that the items stand in a bracket with no number after it.
-    """
-    rest = _rest(items)
-    counts = [1.0 if item.number is None else item.number for item in items]
-    whole = sum(counts)
-    shares = len(items) > 1 and (abs(whole - 100) < 0.5 or abs(whole - 1) < 1e-3)
-    sizes = [item.size for item in items if len(item.amounts) > 1] + ([1.0] if bare else [])
-    unequal = max(sizes, default=0) > 1.01 * min(sizes, default=0)
-    # In Sm(CoFeCu)7 the metals share seven places.
-    on_one_site = len(items) > 1 and not shares and any(_shares_a_site(item) for item in items)
-    if (
-        rest
-        or on_one_site
-        or (shares and whole < 2 and unequal and all(item.is_metal for item in items))
-    ):
-        if brackets is None:
-            _refuse(f"{TWO_READINGS}. Multiply them out")
-        if shares := brackets == "share":
-            counts = [(rest or 1.0) if item.number is None else item.number for item in items]
-    total: Amounts = {}
-    for item, count in zip(items, counts, strict=True):
-        in_percent = len(item.amounts) > 1 and abs(item.size - 100) < 0.5 and len(items) > 1
-        is_share = (in_percent and not rest) or (shares and item.is_metal and item.size)
-        _add(total, item.amounts, count / item.size if is_share else count)
+def _total(items: list[Item], brackets: str | None, *, bare: bool) -> Amounts:
+    if (total := summed(items, brackets, bare=bare)) is None:
+        _refuse(f"{TWO_READINGS}. Multiply them out")
     return total
-
-
-def _shares_a_site(item: _Item) -> bool:
-    is_list = len(item.amounts) > 1 and set(item.amounts.values()) == {1.0}
-    return is_list and item.is_metal and 4 <= (item.number or 0) < 30
-
-
-def _rest(items: list[_Item]) -> float | None:
-    """What a bracket without a number would make up: 0.9 in Cu0.1(FeCoNi), 90 in Cu10(FeCoNi)."""
-    bare = [item for item in items if item.number is None]
-    if len(bare) != 1 or len(bare[0].amounts) < 2 or not all(item.is_metal for item in items):
-        return None
-    given = sum(item.number or 0 for item in items)
-    if 0 < given < 0.999 and min(abs(bare[0].size - 1), abs(bare[0].size + given - 1)) > 0.01:
-        return 1 - given
-    is_base = len(bare[0].amounts) > 2 and bare[0].size >= len(bare[0].amounts)
-    return 100 - given if is_base and 2 <= given < 100 else None
-
-
-def _add(total: Amounts, amounts: Amounts, times: float) -> None:
-    for symbol, amount in amounts.items():
-        total[symbol] = total.get(symbol, 0.0) + amount * times
 
 
 def _amount(text: str | None) -> float:

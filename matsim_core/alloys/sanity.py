@@ -12,68 +12,14 @@ from matsim_core.alloys.candidates import EXOTIC, Source
 from matsim_core.alloys.composition import Composition
 from matsim_core.alloys.formula import TWO_READINGS
 from matsim_core.common.errors import quoted
-from matsim_core.common.words import counted, listed, shortened
+from matsim_core.common.words import counted
 from matsim_core.tables.layout import Cells
 from matsim_core.tables.numbers import is_missing
 from matsim_core.tables.reading import Question, TableReading
 
 # More of these, in wt.%, is more likely in ppm or no amount at all.
 IMPURITIES = {"H": 0.5, "N": 2, "O": 2, "S": 2, "C": 7, "B": 8, "P": 8}
-# A slip of the decimal mark or of a unit's prefix makes a value 1,000 times too large or small.
-_FROM_MEDIAN, _FROM_NEXT, _LEAST_VALUES, _MOST_SHARE = 300, 100, 5, 0.1
-_NARROW = 30
-_GAP_CODES = (-999, -9999, -99999, 9999, 99999)
 _NOT_DETECTED = re.compile(r"(?i)n[./]?[ad]\.?|nan|null")
-
-
-def extreme_rows(values: np.ndarray) -> np.ndarray:
-    """Codes for a gap, such as -999, and values a thousand times too large or too small."""
-    is_code = np.isin(values, _GAP_CODES)
-    others = np.where(is_code, np.nan, values)
-    if is_code.any() and np.isfinite(others).sum() >= 3:
-        low, high = np.nanmin(others), np.nanmax(others)
-        is_code &= (values > 3 * high) & (high > 0) | (values < min(3 * low, 0))
-    else:
-        is_code[:] = False
-    return np.union1d(np.flatnonzero(is_code), _slips(np.where(is_code, np.nan, values)))
-
-
-def _slips(values: np.ndarray) -> np.ndarray:
-    sizes = np.abs(values)
-    known = np.sort(sizes[sizes > 0])
-    if len(known) <= _LEAST_VALUES or known[-1] < _FROM_MEDIAN * known[0]:
-        return np.zeros(0, int)
-    median, gaps = np.median(known), np.flatnonzero(known[1:] >= _FROM_NEXT * known[:-1])
-    low = max((known[k + 1] for k in gaps if known[k] <= median / _FROM_MEDIAN), default=known[0])
-    high = min((known[k] for k in gaps if known[k + 1] >= median * _FROM_MEDIAN), default=known[-1])
-    usual = known[(low <= known) & (known <= high)]
-    # Near zero is a real result, unless a thousand times it would be just like the others.
-    small = (
-        (sizes < low)
-        & (low / 1.5 <= 1000 * sizes)
-        & (1000 * sizes <= 1.5 * high)
-        & (high < 5 * low)
-    )
-    rows = np.flatnonzero((sizes > high) | small)
-    # Coercivities or creep rates span orders of magnitude, and have real extremes.
-    is_narrow = high < _NARROW * low
-    is_rare = len(rows) <= max(1, _MOST_SHARE * len(known))
-    return rows if is_rare and is_narrow and len(np.unique(usual)) >= _LEAST_VALUES else rows[:0]
-
-
-def about_extremes(name: str, cells: Cells, rows: np.ndarray) -> Question:
-    where = listed(shortened([f"row {row}" for row in cells.source_rows[rows]], 5))
-    return Question(
-        f"In {quoted(name)}, {quoted(cells.text[name].iloc[rows[0]])} is far from every other "
-        f"value. Is it right? See {where}.",
-        {
-            label: {"columns": {name: {"extremes": choice}}}
-            for label, choice in (("Yes, use it", "keep"), ("No, leave it out", "drop"))
-        },
-        f"To use it, pass columns={{{name!r}: {{'extremes': 'keep'}}}}.",
-        "nobody",
-        "It is left out.",
-    )
 
 
 def about_composition(source: Source, composition: Composition) -> Iterator[Question]:
@@ -107,7 +53,8 @@ def about_composition(source: Source, composition: Composition) -> Iterator[Ques
             continue
         usual = float(np.median(held))
         much = IMPURITIES.get(column.element, np.inf)
-        is_too_much = usual >= min(much, 1) if in_ppm else usual >= much and layout.basis == "wt"
+        by_weight = (column.basis or layout.basis) == "wt"
+        is_too_much = usual >= min(much, 1) if in_ppm else by_weight and usual >= much
         if (column.element in EXOTIC and not said.role) or (is_too_much and much < np.inf):
             yield _unbelievable(column.name, column.element, usual)
     in_doubt = layout.total == 100 and 0 < largest < 1 and "%" not in source.context

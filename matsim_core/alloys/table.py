@@ -10,20 +10,18 @@ import numpy as np
 import pandas as pd
 
 from matsim_core.alloys import sanity
-from matsim_core.alloys.amounts import stated_bases
 from matsim_core.alloys.basis import rows_by_weight, with_basis
-from matsim_core.alloys.candidates import LIKELY, UNLIKELY, Source
+from matsim_core.alloys.candidates import Source
 from matsim_core.alloys.columns import find_layout
-from matsim_core.alloys.composition import Composition, Layout, is_slot, read_composition
-from matsim_core.alloys.formula_columns import refused_formulas
-from matsim_core.alloys.roles import guess_role
+from matsim_core.alloys.composition import Composition, read_composition
+from matsim_core.alloys.description import about_roles, described, unused_amounts
+from matsim_core.alloys.element_sets import Found
+from matsim_core.alloys.extremes import without_extremes
 from matsim_core.common.errors import MatsimError, quoted
-from matsim_core.common.words import listed, shortened
 from matsim_core.tables.files import read_file
 from matsim_core.tables.frame import Values, weigh_values
-from matsim_core.tables.headers import may_be_descriptor
 from matsim_core.tables.layout import Cells, read_cells
-from matsim_core.tables.reading import Column, Question, Role, TableReading, UnansweredError
+from matsim_core.tables.reading import Basis, Question, Role, TableReading, UnansweredError
 
 PHASE = "Phase note"
 _LISTED_ROWS = 100
@@ -125,7 +123,14 @@ def reading_of(reading: TableReading | None, options: dict[str, Any]) -> TableRe
     known = [entry.name for entry in fields(TableReading)]
     for name in options.keys() - known:
         raise MatsimError(f"There is no option {name!r}. Use one of {', '.join(known)}.")
-    return replace(reading or TableReading(), **options)
+    reading = reading or TableReading()
+    if "basis" in options and reading.columns:  # a filled description repeats it for each column
+        columns = {
+            name: replace(column, basis=None) if column.basis == reading.basis else column
+            for name, column in reading.columns.items()
+        }
+        reading = replace(reading, columns=columns)
+    return replace(reading, **options)
 
 
 def interpret(cells: Cells, reading: TableReading | None = None, **options: Any) -> Table:
@@ -141,27 +146,16 @@ def examine(cells: Cells, said: TableReading) -> Table:
     source = Source(
         values.frame, said, cells.text, values.units, f"{cells.title}\n{cells.sheet or ''}"
     )
-    by_weight = rows_by_weight(source)
-    if by_weight is not None:  # each row says, so nothing is left to ask
-        source = replace(source, reading=replace(said, basis="at"))
-    found = with_basis(source, find_layout(source))
-    if found.lacks_balance and found.questions[0].stops != "all":
-        found = replace(found, layout=Layout(), questions=found.questions[:1])
-    composition = read_composition(source, found.layout)
-    if by_weight is not None and found.layout.kind != "none":
-        source = replace(source, reading=replace(said, basis="wt"))
-        weighed = read_composition(source, replace(found.layout, basis="wt"))
-        composition = composition.with_rows_of(weighed, by_weight)
-        source, found = replace(source, reading=said), replace(found, layout=composition.layout)
-    columns = {name: _described(source, values, found.layout, name) for name in values.frame}
-    values, composition, extremes = _without_extremes(cells, values, composition, columns)
+    found, composition = _composition(source)
+    columns = {name: described(source, values, found.layout, name) for name in values.frame}
+    values, composition, extremes = without_extremes(cells, values, composition, columns)
     questions = (
         *sanity.about_orientation(cells, said),
         *values.questions,
         *found.questions,
         *sanity.about_composition(source, composition),
         *extremes,
-        *_about_roles(source, columns),
+        *about_roles(source, columns),
     )
     # How a cell of an amount was read is the composition's to say.
     notes = {
@@ -180,115 +174,21 @@ def examine(cells: Cells, said: TableReading) -> Table:
         columns=columns,
         basis=found.layout.basis,
     )
-    remarks = tuple(_remarks(source, found.layout))
+    remarks = tuple(unused_amounts(source, found.layout))
     return Table(cells, replace(values, notes=notes), composition, said, filled, questions, remarks)
 
 
-def _described(source: Source, values: Values, layout: Layout, name: str) -> Column:
-    said, column = source.reading.column(name), values.frame[name]
-    known = replace(
-        said,
-        type="number" if pd.api.types.is_numeric_dtype(column) else "category",
-        unit=values.units.get(name, said.unit),
-        thousands=values.thousands.get(name),
-    )
-    if name not in layout.columns:
-        if said.role in ("label", "condition", "property", "ignored"):
-            return known
-        candidate = source.candidates.get(name)
-        held = [
-            source.candidates[other].element
-            for other in layout.columns
-            if other in source.candidates
-        ]
-        if said.role or (
-            candidate and candidate.element in held and source.beliefs[name] >= LIKELY
-        ):
-            return replace(known, role="ignored")  # the composition, given a second time
-        return replace(known, role=guess_role(column, values.frame, layout.kind != "none"))
-    if layout.kind == "formula":
-        return replace(known, role="formula", basis=layout.basis)
-    if layout.kind == "slots":
-        return replace(known, role="element" if is_slot(source, name) else "amount")
-    candidate = source.candidates[name]
-    unit = candidate.unit or {100.0: "%", 1.0: "fraction"}.get(layout.total or 0)
-    basis = candidate.basis or layout.basis
-    return replace(known, role="amount", element=candidate.element, unit=unit, basis=basis)
+def _composition(source: Source) -> tuple[Found, Composition]:
+    def in_basis(basis: Basis) -> Source:
+        return replace(source, reading=replace(source.reading, basis=basis))
 
-
-def _without_extremes(
-    cells: Cells, values: Values, composition: Composition, columns: dict[str, Column]
-) -> tuple[Values, Composition, list[Question]]:
-    frame, problems, questions = values.frame.copy(deep=False), dict(values.problems), []
-    unreadable: dict[int, str] = {}
-    for name, column in columns.items():
-        # One stainless steel may well stand among plain ones, but no steel has 15% of sulfur.
-        is_checked = column.role in ("property", "condition") or column.element in sanity.IMPURITIES
-        if (
-            not is_checked
-            or column.extremes == "keep"
-            or not pd.api.types.is_numeric_dtype(frame[name])
-        ):
-            continue
-        numbers = frame[name].to_numpy(copy=True)
-        rows = sanity.extreme_rows(numbers)
-        if not len(rows):
-            continue
-        reasons = {
-            int(row): f"{quoted(cells.text[name].iloc[row])} is far from every other value"
-            for row in rows
-        }
-        numbers[rows] = np.nan
-        frame[name], problems[name] = numbers, problems.get(name, {}) | reasons
-        if column.element:
-            unreadable |= {row: f"In {quoted(name)}, {why}." for row, why in reasons.items()}
-        if column.extremes is None:
-            questions.append(sanity.about_extremes(name, cells, rows))
-    if unreadable:
-        fractions = composition.fractions.copy()
-        fractions.iloc[list(unreadable)] = np.nan
-        composition = replace(
-            composition, fractions=fractions, problems=composition.problems | unreadable
-        )
-    return replace(values, frame=frame, problems=problems), composition, questions
-
-
-def _about_roles(source: Source, columns: dict[str, Column]) -> list[Question]:
-    """Without a composition the other columns describe the rows, so each one's role matters."""
-    results = [
-        n for n, column in columns.items() if (column.role, column.type) == ("property", "number")
-    ]
-    if len(results) < 2 or any(
-        c.role in ("amount", "formula", "element") for c in columns.values()
-    ):
-        return []
-    return [
-        Question(
-            f"Is {quoted(name)} known beforehand, to describe a row, or is it a result?",
-            {
-                "Known beforehand": {"columns": {name: {"role": "condition"}}},
-                "A result": {"columns": {name: {"role": "property"}}},
-            },
-            f"To use it as a descriptor, pass columns={{{name!r}: 'condition'}}.",
-            "nobody",
-            "It is taken as a result.",
-        )
-        for name in results
-        if may_be_descriptor(name) and not source.role(name)
-    ]
-
-
-def _remarks(source: Source, layout: Layout) -> list[str]:
-    if layout.kind == "none":
-        return refused_formulas(source.frame)
-
-    def seems_an_amount(name: str) -> bool:
-        if layout.kind != "elements":
-            return source.beliefs.get(name, UNLIKELY) > UNLIKELY
-        return name in source.candidates or bool(stated_bases(name))
-
-    others = (name for name in source.frame if name not in layout.columns and not source.role(name))
-    unused = [
-        quoted(name) for name in others if seems_an_amount(name) and source.frame[name].count()
-    ]
-    return [f"Not part of the composition: {listed(shortened(unused, 12))}."] if unused else []
+    by_weight = rows_by_weight(source)
+    first = source if by_weight is None else in_basis("at")
+    found = with_basis(first, find_layout(first))
+    if found.lacks_balance and found.questions[0].stops != "all":  # plain columns, until answered
+        found = Found(questions=found.questions[:1])
+    composition = read_composition(first, found.layout)
+    if by_weight is not None and found.layout.kind != "none":
+        weighed = read_composition(in_basis("wt"), replace(found.layout, basis="wt"))
+        composition = composition.with_rows_of(weighed, by_weight)
+    return replace(found, layout=composition.layout), composition

@@ -17,6 +17,7 @@ _WEIGHED_COLUMNS = 80
 _DATA_RUN = 3
 # A header loses this much weight for each odd row below it, and each row of data above it.
 _PASSING_OVER = 0.6
+_REMARK = 0.4  # what is left of it for a short row, or for one like "Operator: X"
 # Over a group of columns, these words add nothing to each one's own name.
 _GENERIC = (
     r"(?i)(chemical |alloy )?(compositions?|chemistry|contents?|elements?|properties|results)?"
@@ -44,9 +45,8 @@ class Sample:
         self.cells = cells = cells[:, np.flatnonzero((cells != "").any(axis=0))[:_WEIGHED_COLUMNS]]
         self.filled = cells != ""
         kinds = {cell: (_stands_for_a_number(cell), is_missing(cell)) for cell in set(cells.flat)}
-        self.is_number, missing = np.array([[kinds[c] for c in row] for row in cells]).transpose(
-            2, 0, 1
-        )
+        flags = np.array([[kinds[cell] for cell in row] for row in cells])
+        self.is_number, missing = flags[..., 0], flags[..., 1]
         self.is_word = ~self.is_number & ~missing
         widths = self.filled.sum(axis=1)
         self.is_full = widths >= max(np.quantile(widths, 0.75) / 2, min(2, widths.max()))
@@ -119,7 +119,7 @@ class Sample:
         is_remark = self.cells[i, 0].endswith((":", "=")) or not self.is_full[i]
         others = self.is_full & ~self.is_data & (self.cells != self.cells[i]).any(axis=1)
         passed_over = others[i + 1 : start or 0].sum() + self.is_clean[:i].sum()
-        return float(share * (0.4 if is_remark else 1) * _PASSING_OVER**passed_over)
+        return float(share * (_REMARK if is_remark else 1) * _PASSING_OVER**passed_over)
 
     def _belong_together(self, upper: int, last: int) -> bool:
         """Whether a row and those down to `last` are one header: groups, names and units."""

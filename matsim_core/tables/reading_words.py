@@ -15,6 +15,20 @@ ROLES = {
     "property": "Property",
     "ignored": "Ignored",
 }
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "mac_roman": "Old Mac",
+}
 DECIMALS = {".": "Point", ",": "Comma"}
 
 

@@ -12,24 +12,10 @@ from matsim_core.common.records import digest
 from matsim_core.tables.grid import Grid
 from matsim_core.tables.layout import Cells
 from matsim_core.tables.reading import SEPARATORS
-from matsim_core.tables.reading_words import DECIMALS, ROLES
+from matsim_core.tables.reading_words import DECIMALS, ENCODINGS, ROLES
 from matsim_core.ui import workspace
 from matsim_core.ui.data.answers import say
 
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "gb18030": "Chinese, simplified",
-    "cp950": "Chinese, traditional",
-    "mac_roman": "Old Mac",
-}
 _BASES = {"at": "Atoms (at.%)", "wt": "Weight (wt.%)"}
 _OFFERED_ROWS = 100
 

@@ -11,8 +11,7 @@ from matsim_core.common.records import digest
 from matsim_core.common.words import listed
 from matsim_core.project.loaded_file import LoadedFile
 from matsim_core.tables.reading import SEPARATORS
-from matsim_core.tables.reading_words import DECIMALS
-from matsim_core.ui.data.overruling import ENCODINGS
+from matsim_core.tables.reading_words import DECIMALS, ENCODINGS
 from matsim_core.ui.loading import attempt
 from matsim_core.ui.xrd import rereading
 from matsim_core.xrd.pattern_file import TEXT, WORKBOOK, PatternFile
