@@ -328,6 +328,8 @@ def test_from_a_question_to_an_overruled_column_and_a_download_that_reads_back(p
     page.get_by_role("tab", name="As read").click()
     rest(page)
     for box, option in (("Change the column", "Cr"), ("Role", "Condition")):
+        page.get_by_role("combobox", name=box).scroll_into_view_if_needed()
+        rest(page)  # scrolling closes a list
         page.get_by_role("combobox", name=box).click()
         page.get_by_role("option", name=option, exact=True).click()
         rest(page)

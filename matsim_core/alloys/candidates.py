@@ -161,6 +161,8 @@ class Source:
 
     def _neighbours(self, name: str) -> int:
         """How many likely element columns touch it. A run without an anchor proves nothing."""
+        if self.reading.balance and not self._anchors:
+            return 1  # the balance that the user names is then the only anchor
         order, candidates = list(self.frame), self.candidates
         k = order.index(name)
         sides = [

@@ -9,6 +9,7 @@ from matsim_core.alloys.agreement import agreement
 from matsim_core.alloys.amounts import stated_bases
 from matsim_core.alloys.candidates import CERTAIN, LIKELY, UNLIKELY, Source
 from matsim_core.alloys.composition import Layout
+from matsim_core.alloys.elements import element_table
 from matsim_core.alloys.totals import adding_up, fit_total, sample_of
 from matsim_core.common.errors import quoted
 from matsim_core.common.words import listed, shortened
@@ -160,7 +161,7 @@ def _which_balance(
 
 
 def _amount_or_property(source: Source, name: str) -> Question:
-    element = source.candidates[name].element
+    element = element_table().at[source.candidates[name].element, "name"].lower()
     return Question(
         f"Is {quoted(name)} the alloy's content of {element}?",
         {

@@ -84,7 +84,7 @@ def _raw_cells(
     shown = pd.concat([rows.to_series(), status, texts], axis=1).set_axis(list(titles), axis=1)
     tints = [f"background-color: {_TINTS[roles[k]]}" if roles.get(k) in _TINTS else "" for k in raw]
     by_status = {_HEADER: [_HEADER_STYLE] * len(titles), _USED: ["", "", *tints]}
-    styles = [by_status.get(text, [_UNUSED_STYLE] * len(titles)) for text in status]
+    styles = [by_status.get(text, ["", "", *[_UNUSED_STYLE] * len(tints)]) for text in status]
     styled = shown.style.apply(
         lambda _: pd.DataFrame(styles, shown.index, shown.columns), axis=None
     )
