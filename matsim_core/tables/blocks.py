@@ -76,7 +76,7 @@ def detect_separator(lines: list[str]) -> str:
     if not present:
         return SPACES
     scores = {mark: digits(mark) for mark in [*present, SPACES]}
-    scores[SPACES] *= 0.9  # spaces split a header's words too, and cannot show an empty cell
+    scores[SPACES] *= 0.8  # spaces split a header's words too, and cannot show an empty cell
     return max(scores, key=lambda mark: scores[mark]) if any(scores.values()) else SPACES
 
 
@@ -198,7 +198,8 @@ def _preamble(rows: list[list[str]]) -> int:
     count = 0
     for k in range(min(_PREAMBLE, len(rows) - 1)):
         later = steps[k + 1 : k + 4] or [np.nan]
-        in_step = bool(later[0]) and 0 < steps[k] / later[0] <= 5
+        # A first column may also be a flag that stays the same.
+        in_step = 0 < steps[k] / later[0] <= 5 if later[0] else not any([steps[k], *later])
         even = len(later) == 3 and max(later) - min(later) < 0.2 * abs(later[0])
         stray = widths[k] != usual or (even and k == count and np.isfinite(firsts[k]))
         if stray and not in_step and min(widths[k], usual) < MIN_POINTS:
@@ -254,7 +255,9 @@ def _mixed_block(
     texts = {}
     for k, cells in enumerate(columns):
         values[:, k], is_text[:, k] = _column(cells, decimal)
-        if is_text[:, k].sum() > np.isfinite(values[:, k]).sum():
+        numbers = np.isfinite(values[:, k]).sum()
+        is_aside = numbers < MIN_POINTS < len(rows) / 10  # a few notes beside a long scan
+        if is_text[:, k].sum() > (0 if is_aside else numbers):
             texts[k], values[:, k], is_text[:, k] = [c.strip() for c in cells], np.nan, False
     corner = ""
     if is_text[:1, :1].any() and width > MIN_POINTS:
@@ -265,7 +268,7 @@ def _mixed_block(
     uneven = [
         k
         for k, row in enumerate(rows)
-        if (len(row) > width and _NUMBER.fullmatch(row[width].strip()))
+        if (len(row) > width and any(row[1:width]) and _NUMBER.fullmatch(row[width].strip()))
         or (spaced and len(row) < needed and k < len(rows) - 1)
     ]
     values[uneven] = np.nan

@@ -29,22 +29,29 @@ def _word(pattern: str) -> str:
     return rf"(?<![a-z])(?:{pattern})(?![a-z])"
 
 
-_NO_NUMBER = r"(?![-_ ]?\d(?!/))"  # Q235 and D-12 are samples
+def _letter(pattern: str) -> str:
+    """Q235, D-12 and 28 d are samples, and d'onde is a word."""
+    return _word(rf"(?<!\d)(?<!\d )(?:{pattern})(?![-_ ]?\d(?!/)|['’]\w)")
+
+
 # A longer name stands before the names that it contains.
 _NAMES = (
     (UNSURE, r"omega[\W_]*2[\W_]*th"),
     ("1/d2", r"(?:d\*|1 ?/ ?d)\W*2"),
     ("1/d", r"d\*|" + _word(r"1 ?/ ?d|2 ?sin\W*theta\W*lambda")),
-    (OTHER, _word(r"(?:log\w*|ln)\W*q|q\^2")),
-    ("q", _word(f"qz?{_NO_NUMBER}|scattering.?vector|momentum.?transfer|wave.?vector")),
+    (OTHER, _word(r"(?:log\w*|ln|arcsinh|sqrt)[\W1]*q|q(?:\^|\*\*)2|q[xy]")),
+    ("2theta", r"^\W*(?:g\W)?2\W*(?:g\W)?q\b"),  # θ is q in the Symbol font, and \g(q) in Origin
+    ("q", _letter("q(?:z|r|xy|mag|val(?:ues?)?)?")),
+    ("q", _word("scattering.?vector|momentum.?transfer|wave.?vector")),
     ("sin(theta)/lambda", r"sin\W*th\w*\W*l"),
     ("2theta", r"(?:2|two|dos|zwei)[\W_]*(?:th|teta|[tq]\b)|tth|theta[a-z]?\W+theta|gonio|coupled"),
-    ("d", _word(f"d{_NO_NUMBER}|d?.?spacings?|dsp|dvalue")),
+    ("d", _letter("d") + "|" + _word("d?.?spacings?|dsp|dvalue")),
     (
         OTHER,
         _word(
             "omega|phi|chi|khi|psi|azimuth(?:al)?|tilt|rocking|r|radius|radial|distance|z|mm|px|"
-            "pixels?|channels?|tof|time|energy|k?ev|wave.?numbers?|raman|cm|temp(?:erature)?|field"
+            "pixels?|channels?|tof|time|energy|k?ev|wave.?numbers?|raman|cm|temp(?:erature)?|field|"
+            "incidence"
         )
         + r"|[(\[](?:[uμ]?m|[mμu]?s|min|h|k|°c|oe|t|v|hz)[)\]]",
     ),
@@ -59,12 +66,14 @@ _UNITS = re.compile(
 _FILLERS = re.compile(
     r"i|y|e|int\w*|counts?|cps|obs|sig\w*|err\w*|esd|a|u|aa|arb|units?|in|of|vs|versus|and|inverse|"
     r"reciprocal|nanomet\w+|angs\w*|ang|space|spacing|values?|scan|curve|axis|scattering|vector|"
-    r"diffraction|momentum|transfer|two|sin|lambda|us|ms|μs|microseconds?|flight|detector"
+    r"diffraction|momentum|transfer|two|sin|lambda|us|ms|μs|microseconds?|flight|detector|drive"
 )
 _SETTING = re.compile(
-    r"(?im)(?:^[\W_]*|\"\s+)(scan[ _]?axis|scan[ _]?type|x[-_ ]?(?:axis|label|units?|type)|"
-    r"columns?(?: ?1)?)[ \t\"]*[:=,;\t][ \t\"']*([^\"\n]+)"
+    r"(?im)(?:^[\W_]*|\"\s+)(?:((?:meas_)?(?:scan|drive)[ _]?axis(?:_x)?)|scan[ _]?type|"
+    r"scanning ?mode|x[-_ ]?(?:axis|label|units?|type)|columns?(?: ?1)?)"
+    r"(?:[ \t\"]*[:=,;\t]| +\")[ \t\"']*([^\"\n]+)"
 )
+_MEASURED_IN = re.compile(r"(?i)\w *(?:[(\[](?!x\d?[)\]])[^\s)\]]{1,6}[)\]]|/ ?[^\W\d]{1,3})$")
 _MENTION = re.compile(
     r"(?i)rocking.?curve|(?:omega|ω|phi|φ).scan|\bq.space|"
     r"\bq[ _(\[/]+(?:in )?(?:1/)?(?:nm|å|a\^)\S*"
@@ -98,6 +107,13 @@ def clue_in(words: str, weight: int = COLUMN) -> Clue | None:
     return Clue(weight, words.strip(" \t\r#'!;%\",/"), axis, unit.lastgroup if unit else None)
 
 
+def column_clue(header: str) -> Clue | None:
+    """An unknown name may be a sample's. With a unit, as in `Strain (%)`, it is a quantity's."""
+    return clue_in(header) or (
+        Clue(COLUMN, header, UNSURE) if _MEASURED_IN.search(header) else None
+    )
+
+
 def label_clues(lines: list[str]) -> list[Clue]:
     """From lines that only name an axis, as the second of a .chi file does."""
     return [clue for line in lines if (clue := _label(line))]
@@ -106,12 +122,12 @@ def label_clues(lines: list[str]) -> list[Clue]:
 def setting_clues(header: str) -> list[Clue]:
     """From settings such as `Scan axis: Omega`, and from words that put 2θ in doubt."""
     clues = [Clue(HINT, words, UNSURE) for words in _MENTION.findall(header)[:1]]
-    for key, words in _SETTING.findall(header):
+    for is_drive, words in _SETTING.findall(header):
         clue = _label(words, lone_letter=True)
-        if re.fullmatch("(?i)scan.?axis", key) and re.search(r"[^\W\d]", words):
+        if is_drive and re.search(r"[^\W\d]", words):
             clue = clue_in(words, STATEMENT)
-            # The drive that was scanned. θ alone is a rocking curve.
-            if clue is None or clue.axis == OTHER or _spelled(clue.words) == "theta":
+            # θ alone is a rocking curve, and X moves the sample.
+            if clue is None or clue.axis == OTHER or _spelled(clue.words) in ("theta", "x"):
                 clue = Clue(COLUMN, words.strip(" \t\r,;/"), OTHER)
         clues += [clue] if clue else []
     return clues

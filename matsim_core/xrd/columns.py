@@ -23,8 +23,11 @@ _ROLES = {
     "a difference": r"diff(?:erence)?|delta|resid(?:uals?)?|[yi]?_?o\w* ?- ?[yi]?_?c\w*",
     "a calculated curve": r"cal(?:c|culated)?|fit(?:ted)?|model|smooth(?:ed)?|(?<=[yi])c",
     "a background": r"bc?kg\w*|bg|backg\w*|baseline",
-    "a setting": r"time\w*|atten\w*|temp(?:erature)?|monitor|hkl|index|date",
+    "a setting": r"time\w*|atten\w*|temp(?:erature)?|monitor|hkl|index|date|epoch",
 }
+# Phases, wild types and the like have these names too, so their values must bear the role out.
+_ALSO_A_SAMPLE = re.compile(r"(?i)sigma|σ|delta|wt|sd|su|std|bg|cal|[iy]c|model")
+_RESCALED = re.compile(r"(?i)(?<![a-z])(?:norm|rel\b|relative|scaled)")
 _UNNAMED = 2  # the score of a column that runs like an axis, and has no telling name
 _UNIT = r"\s*(?:[(\[/].*)?"
 _INTENSITY_NAME = re.compile(rf"(?i)\W*(?:{_INTENSITY}){_UNIT}")
@@ -66,6 +69,8 @@ def is_intensity(name: str) -> bool:
 
 def role_named(name: str) -> str | None:
     """The role that a whole header states, such as `Ycalc` or `sigma (counts)`."""
+    if re.search(r"[(\[] ?\d+\.?\d* ?[^\d/^]*[)\]]", name):  # "Temp (400 °C)" is a sample
+        return None
     found = _ROLE_NAME.fullmatch(name)
     return list(_ROLES)[found.lastindex - 1] if found and found.lastindex else None
 
@@ -73,7 +78,7 @@ def role_named(name: str) -> str | None:
 def _hints_at_role(name: str) -> bool:
     """`A_err` and `e` may be errors, but `Si std` and `E` may be samples."""
     words = re.split(r"[\W_]+", name.lower())
-    return name.lower() in ("e", "s", "w") or (len(words) > 1 and any(map(role_named, words)))
+    return name.lower() in ("e", "s", "w") or any(map(role_named, words))
 
 
 def choose_columns(
@@ -167,7 +172,9 @@ def _axis_score(name: str, values: np.ndarray) -> float:
 
 
 def _other_role(columns: Columns, k: int, axis: int, runs: bool, share: float) -> str | None:
-    if role := role_named(columns.names[k]):
+    name = columns.names[k]
+    in_doubt = _ALSO_A_SAMPLE.fullmatch(name) and not any(map(is_intensity, columns.names))
+    if (role := role_named(name)) and not in_doubt:
         return f"its header says that it holds {role}"
     if runs:
         return "it runs one way, like another axis"
@@ -212,8 +219,7 @@ def _derived(
         elif expected and (ending or measured or lookalikes.may_be_errors(*pair)):
             sure[k] = f"taken for the errors {of}, or the like"
         elif (
-            measured
-            and is_intensity(names[k])
+            (measured or _RESCALED.search(names[k]))
             and names[k] != names[pattern]
             and lookalikes.is_multiple(*pair)
         ):
@@ -228,16 +234,18 @@ def _derived(
             doubtful[k] = "not named as an intensity"
         else:
             pattern = k
+    left = [k for k in axis_of if k not in sure]
+    for k in left if len(left) > 1 else ():
+        if role := role_named(names[k]):
+            doubtful.setdefault(k, f"named as if it held {role}")
     if doubtful:
-        found.questions.append(
-            _patterns_or_not(columns, [k for k in axis_of if k not in sure], doubtful)
-        )
+        found.questions.append(_patterns_or_not(columns, left, doubtful))
     return sure
 
 
 def _patterns_or_not(columns: Columns, candidates: list[int], doubtful: dict[int, str]) -> Question:
-    kept = [k for k in candidates if k not in doubtful]
-    (first, reason), *others = doubtful.items()
+    kept = [k for k in candidates if k not in doubtful] or candidates[:1]
+    (first, reason), *others = [item for item in doubtful.items() if item[0] not in kept]
     text = f"{columns.title(first)} is {reason}"
     if others:
         text += f", and there is doubt about {len(others):,} more. Are they patterns?"

@@ -8,7 +8,8 @@ from matsim_core.xrd.axes import OTHER, UNSURE, clue_in
 from matsim_core.xrd.columns import is_intensity
 
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|deg\w*\.?|°|rad|counts|cps|a\.? ?u\.?|arb.*|-|(?:1/)?(?:nm|å)(?:\^?-1)?|"
+    r"(?i)[(\[].*[)\]]|deg\w*\.?|°|rad|counts|cps|a\.? ?u\.?|arb.*|-|"
+    r"(?:1/)?(?:nm|å)(?:\W*-1\W?)?|"
 )
 _SPACED_NAME = re.compile(
     r"(?i)(?:(?:2|two) (?=th|θ))?(?:\"[^\"]*\"|\S+)(?: +[(\[][^)\]]*[)\]]| / \S+)?"
@@ -57,6 +58,8 @@ def _cells(line: str, separator: str, width: int) -> list[str] | None:
         cells = [cell.strip(' "') for cell in cells]
         while len(cells) > width and not cells[-1]:
             cells.pop()
+        if mark == separator != SPACES and _names_columns(cells) and any(map(is_intensity, cells)):
+            del cells[width:]  # columns that stay empty, as those of a refinement's reflections
         if len(cells) != width or (_PROSE.search(text) and mark == SPACES):
             continue
         # Any remark of three words fits three columns.

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MIN_POINTS
 from matsim_core.common.records import digest
 from matsim_core.common.words import counted, listed, shortened, span
 from matsim_core.tables.files import check_file_size, is_workbook
@@ -181,12 +182,26 @@ def _pattern(scan: Scan, said: PatternReading, found: Findings) -> Pattern:
     pattern = Pattern(scan.label, angles, scan.y, wavelength, scan.temperature, doublet)
     if axis not in ANGLES:
         pattern = _from_spacings(pattern, axes.spacings(scan.x, axis, unit), bool(said.doublet))
-    if pattern.doublet is None and alpha2_of(wavelength):
-        found.detect(doublet=True)
-    else:
-        found.detect(doublet=pattern.doublet)
-    found.detect(axis=axis, unit=unit, wavelength=wavelength)
+    if not said.uneven_steps and _is_peak_list(pattern.two_theta):
+        text = (
+            f"Its {len(scan.x):,} points lie in uneven steps, like a list of peaks and not a scan."
+        )
+        answers = {"It is a scan after all": {"uneven_steps": True}}
+        remedy = "If it is a scan after all, pass uneven_steps=True."
+        found.questions.insert(0, Question(f"{text} Export the whole profile.", answers, remedy))
+    doublet = True if pattern.doublet is None and alpha2_of(wavelength) else pattern.doublet
+    found.detect(axis=axis, unit=unit, wavelength=wavelength, doublet=doublet)
     return pattern
+
+
+def _is_peak_list(two_theta: np.ndarray) -> bool:
+    """On any axis, a scan's step is like the one before it, unless it is fine and was rounded."""
+    steps = np.diff(two_theta)
+    one_way = (steps >= 0).all() or (steps <= 0).all()
+    steps = np.abs(steps[steps != 0])
+    if not one_way or len(steps) < MIN_POINTS - 1 or steps.mean() < 0.05:
+        return False
+    return bool(np.median(np.abs(np.diff(np.log(steps)))) > np.log(1.3))
 
 
 def _from_spacings(pattern: Pattern, d: np.ndarray, doublet: bool) -> Pattern:

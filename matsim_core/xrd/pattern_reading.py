@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from matsim_core.common.errors import MatsimError
+from matsim_core.common.records import added
 from matsim_core.tables.reading import Reading, check_choice
 
 AXES = {
@@ -43,6 +44,7 @@ class PatternReading(Reading):
     scans: tuple[int, ...] | None = None  # which of several blocks, ranges or sheets, from 0
     join_ranges: bool | None = None  # whether scans that follow on in angle are one pattern
     skip_damage: bool | None = None  # whether a file with bad or missing lines is used
+    uneven_steps: bool | None = added(None)  # whether points at erratic angles are a scan
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -54,7 +56,7 @@ class PatternReading(Reading):
         check_choice("layout", self.layout, *LAYOUTS)
         check_choice("axis", self.axis, *AXES)
         check_choice("unit", self.unit, *units_of(self.axis))
-        for name in ("doublet", "join_ranges", "skip_damage"):
+        for name in ("doublet", "join_ranges", "skip_damage", "uneven_steps"):
             check_choice(name, getattr(self, name), True, False)
         if self.wavelength is not None and not (
             isinstance(self.wavelength, Real) and is_wavelength(self.wavelength)

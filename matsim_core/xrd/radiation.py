@@ -12,10 +12,13 @@ from matsim_core.xrd.pattern_reading import PatternReading, is_wavelength
 
 _KEV_ANGSTROM = 12.398420
 _IN_ANGSTROM = {"nm": 10.0, "nanomet": 10.0, "pm": 0.01}
-_VALUE = r"((?:\d+[.,]|\.)\d+(?:e[-+]?\d+)?|\d{3}(?= ?pm))"
+# A whole number needs an exponent or a unit, or it could be the 1 of Kα1.
+_VALUE = (
+    r"((?:\d+[.,]|\.)\d+(?:e[-+]?\d+)?|\d{3}(?= ?pm)|(?<=[:= ])\d(?:e-\d+|(?= ?(?:å|a\b|ang))))"
+)
 _WAVELENGTH = re.compile(
     r"(?:wave[ _-]?length|wellenlänge|波[長长]"
-    r"|lam?bda|lam\b|λ|alpha[ _]?1|α[ _]?1|(?<![a-z])wl|k[-_ ]?(?:alpha|α|a(?![a-z])))"
+    r"|lam?bda|lam1?\b|λ|alpha[ _]?1|α[ _]?1|(?<![a-z])wl|k[-_ ]?(?:alpha|α|a(?![a-z])))"
     rf"[^\d\n]{{0,30}}?(?:1(?![.,]\d\d)[^\d\n]{{1,20}}?)?{_VALUE}[ \t,;\"]*[(\[]?([a-zå]*)"
 )
 _ANOTHER_QUANTITY = re.compile(
@@ -28,7 +31,7 @@ _PART_OF_KEY = re.compile(
     r"source|(?:wave)?length|lam?bda|λ|av\w*|mean|primary|neutrons?|(?:cu|co|mo|cr|fe|ag)?k?(?:a|α|alpha)?"
 )
 _USED = re.compile(r"used|range_wl|calibrated|refined")
-_ENERGY = re.compile(r"energy[^\d\n]{0,20}(\d+(?:[.,]\d+)?) *(kev|ev)?")
+_ENERGY = re.compile(r"(?:energy[^\d\n]{0,20}|\be ?= ?)(\d+(?:[.,]\d+)?) *(kev|ev)?")
 _LINE_NAME = re.compile(
     rf"(?<![a-z])({'|'.join(ANODES).lower()})[-_ ]*k[-_ ~]*(?:alpha|α|\\?a\b|\\?a1)"
 )
@@ -59,10 +62,13 @@ def radiation_of(
 
 
 def stated_radiation(header: str) -> Radiation:
-    """A number beats an energy, and that beats a line's name. An anode alone names no line."""
+    """A number beats an energy or a line's name. An anode alone names no line."""
     text = header[:100_000].lower()
-    values = _numbers(text) or _energies(text)
-    values = values or [ANODES[anode.title()][0] for anode in _LINE_NAME.findall(text)]
+    named = [ANODES[anode.title()][0] for anode in _LINE_NAME.findall(text)]
+    # Beside a tube's line, an energy may be that of its electrons.
+    energies = _energies(text)
+    agree = any(abs(line / other - 1) < 5e-3 for line in named for other in energies)
+    values = _numbers(text) or (named if agree else [*named, *energies])
     if _NOT_A_TUBE.search(text):
         return Radiation(tuple(dict.fromkeys(values)), False if values else None)
     # A tube's own figure for Kα1 goes before the mean or a rounded one, and Kα2 is no rival.

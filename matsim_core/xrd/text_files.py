@@ -15,7 +15,7 @@ from matsim_core.tables import blocks
 from matsim_core.tables.blocks import Block
 from matsim_core.tables.files import decode, is_workbook
 from matsim_core.tables.workbook import read_sheet
-from matsim_core.xrd.axes import ENDING, OTHER, Clue, clue_in, label_clues, setting_clues
+from matsim_core.xrd.axes import ENDING, OTHER, Clue, column_clue, label_clues, setting_clues
 from matsim_core.xrd.columns import Columns, choose_columns, running
 from matsim_core.xrd.headers import column_names
 from matsim_core.xrd.pattern_reading import PatternReading
@@ -165,10 +165,13 @@ def _block_scans(
     for axis, group in groupby(pairs, key=lambda pair: pair[0]):
         clues = (*_axis_clues(columns.names[axis], units[axis], block.above), *shared.clues)
         x = columns.values[:, axis]
-        parts = _appended(np.flatnonzero(np.isfinite(x)), x)
+        chosen = [k for _, k in group]
+        # An angle without any intensity, such as a reflection's place, starts no scan.
+        measured = np.isfinite(columns.values[:, chosen]).any(axis=1)
+        parts = _appended(np.flatnonzero(np.isfinite(x) & measured), x)
         labels = _scan_labels(columns, parts, found) if len(pairs) == 1 else None
         on_axis = [replace(shared, x=x[rows], clues=clues) for rows in parts]
-        for _, k in group:
+        for k in chosen:
             y = columns.values[:, k]
             if empty := np.count_nonzero(np.isnan(x) != np.isnan(y)):
                 cells = f"{empty:,} of the cells in {columns.mention(k)}"
@@ -182,7 +185,7 @@ def _block_scans(
 
 def _axis_clues(name: str, unit: str, above: list[str]) -> list[Clue]:
     """The column's header, and the lines just above it."""
-    clue = clue_in(f"{name} {unit}".strip())
+    clue = column_clue(f"{name} {unit}".strip())
     labels = label_clues([line for line in above[-3:] if not (name and name in line)])
     return [clue, *labels] if clue else labels
 
