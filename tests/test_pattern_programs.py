@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from matsim_core import MatsimError
+from matsim_core.figures.patterns import angle_title
+from matsim_core.xrd.alignment import align
 from tests.test_pattern_text import CU, CURVE, ERRORS, D, X, Y, Z, csv, peak_spacing, read
 from tests.test_xrd_reading import lines
 
@@ -81,6 +83,13 @@ def test_another_quantity_is_not_taken_for_2theta(read, header, words):
 def test_a_sample_named_like_a_role_is_not_dropped_without_a_question(read, header):
     with pytest.raises(MatsimError, match="intensity_columns="):
         read(csv(f"2theta,{header}", X, Y, Z))
+
+
+def test_a_figure_states_a_wavelength_only_if_a_file_or_the_user_did(read):
+    [pattern] = read(csv("q,I", Q, Y))
+    assert angle_title(align([pattern])).startswith("Equivalent 2θ")
+    assert angle_title(align([pattern.with_wavelength(None)])).startswith("Equivalent 2θ")
+    assert angle_title(align([pattern, pattern.with_wavelength(0.7)])) == "2θ (°) at λ = 0.7 Å"
 
 
 def test_a_temperature_in_brackets_names_a_sample(read):

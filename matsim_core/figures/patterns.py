@@ -16,8 +16,13 @@ _MAX_POINTS = 150_000
 _MAX_TIES = 250
 
 
-def angle_title(wavelength: float | None) -> str:
-    return f"2θ (°) at λ = {wavelength:.5g} Å" if wavelength else "2θ (°)"
+def angle_title(source: Series | Pattern | None) -> str:
+    """A wavelength that no file states must not read as that of the measurement."""
+    if source is None or not source.wavelength:
+        return "2θ (°)"
+    if source.nominal_wavelength:
+        return f"Equivalent 2θ (°): d or q converted as if λ were {source.wavelength:.5g} Å"
+    return f"2θ (°) at λ = {source.wavelength:.5g} Å"
 
 
 def _line(
@@ -51,7 +56,7 @@ def stacked_figure(
     """The first of `rows` is at the top."""
     figure = new_figure(
         height,
-        angle_title(series.wavelength),
+        angle_title(series),
         "Intensity (offset)",
         dragmode="zoom",
         showlegend=False,
@@ -87,7 +92,7 @@ def file_figure(
 
 
 def before_after_figure(raw: Series, prepared: Series, row: int) -> go.Figure:
-    figure = new_figure(460, angle_title(raw.wavelength), "After", dragmode="zoom")
+    figure = new_figure(460, angle_title(raw), "After", dragmode="zoom")
     figure.update_layout(yaxis_domain=[0, 0.47], yaxis2={"domain": [0.53, 1], "title": "Before"})
     before = _line(raw.two_theta, raw.intensities[row], "As read", GREY, yaxis="y2")
     return figure.add_traces(
@@ -96,10 +101,10 @@ def before_after_figure(raw: Series, prepared: Series, row: int) -> go.Figure:
 
 
 def overlay_figure(
-    x: np.ndarray, pair: np.ndarray, names: Sequence[str], wavelength: float | None
+    x: np.ndarray, pair: np.ndarray, names: Sequence[str], source: Series | Pattern
 ) -> go.Figure:
     """Two patterns over one another, and their difference under them."""
-    figure = new_figure(420, angle_title(wavelength), "Intensity (scaled)", dragmode="zoom")
+    figure = new_figure(420, angle_title(source), "Intensity (scaled)", dragmode="zoom")
     difference = pair[0] - pair[1]
     below = pair.min() - difference.max() - 0.05 * np.ptp(pair)
     return figure.add_traces(
@@ -111,9 +116,9 @@ def overlay_figure(
     )
 
 
-def warping_figure(warping: Warping, names: Sequence[str], wavelength: float | None) -> go.Figure:
+def warping_figure(warping: Warping, names: Sequence[str], source: Series | None) -> go.Figure:
     """Thin lines tie the points that DTW has matched."""
-    figure = new_figure(440, angle_title(wavelength), "Intensity (offset)", dragmode="zoom")
+    figure = new_figure(440, angle_title(source), "Intensity (offset)", dragmode="zoom")
     x, (upper, lower) = warping.two_theta, warping.intensities
     upper = upper + 1.1 * np.ptp(warping.intensities)
     i, j = warping.path[:: 1 + len(warping.path) // _MAX_TIES].T

@@ -17,6 +17,8 @@ def library_account(library: Library, wavelength: float | None, count: int) -> A
     methods += (
         f" Where a file gave no wavelength, {wavelength:g} Å was taken." if wavelength else ""
     )
+    if any(pattern.from_spacings for pattern in library.patterns):
+        methods += " Axes of d or q were converted to an equivalent 2θ, which keeps the spacings."
     source, made = ": open_project", f"open_project({PROJECT_FILE!r}).library"
     if not library.altered:
         source, made = (

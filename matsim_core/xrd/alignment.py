@@ -33,6 +33,7 @@ class Series:
     # Each pattern's Kα2 over Kα1, as in `doublet`. If empty, the wavelength decides for all.
     twin_ratios: tuple[float, ...] = added(())
     gaps: tuple[Range, ...] = added(())  # not measured in some pattern, and bridged in all
+    nominal_wavelength: bool = added(False)  # as in `Pattern`, for all of them
 
     @property
     def twins(self) -> tuple[float, ...]:
@@ -81,6 +82,7 @@ def align(patterns: Sequence[Pattern], *, keep_short: bool = False) -> Series:
     if not patterns:
         raise MatsimError("There are no patterns. Load some first.")
     wavelength = common_wavelength(patterns)
+    nominal = all(pattern.nominal_wavelength for pattern in patterns)
     ratios, patterns = [twin_ratio(pattern) for pattern in patterns], at_one_wavelength(patterns)
     if not keep_short:
         if short := short_scans(patterns):
@@ -98,7 +100,7 @@ def align(patterns: Sequence[Pattern], *, keep_short: bool = False) -> Series:
     rows = np.array([np.interp(axis, pattern.two_theta, pattern.intensity) for pattern in patterns])
     inside = tuple((low, high) for low, high in holes if high > axis[0] and low < axis[-1])
     names = tuple(pattern.name for pattern in patterns)
-    series = Series(names, axis, rows, wavelength, tuple(ratios), inside)
+    series = Series(names, axis, rows, wavelength, tuple(ratios), inside, nominal)
     _bridge(rows, series.measured)
     return series
 

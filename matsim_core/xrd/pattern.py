@@ -39,7 +39,8 @@ class Pattern:
     def with_wavelength(self, wavelength: float | None) -> "Pattern":
         """As measured at a wavelength that the user gives."""
         if self.from_spacings:
-            return self.at_wavelength(wavelength)
+            nominal = self.nominal_wavelength and wavelength is None
+            return replace(self.at_wavelength(wavelength), nominal_wavelength=nominal)
         if wavelength is not None and self.doublet is not False:
             wavelength = alpha1_of(wavelength) or wavelength
         return replace(self, wavelength=wavelength)

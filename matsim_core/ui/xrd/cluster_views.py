@@ -109,7 +109,7 @@ def _typical(found: Clusters) -> None:
 
 def _waterfall(found: Clusters) -> None:
     series, order = found.series, found.tree.order
-    x = pd.Series(series.two_theta, name=angle_title(series.wavelength))
+    x = pd.Series(series.two_theta, name=angle_title(series))
     chart(
         figures.ordered_matrix_figure(
             series.intensities, found.members, order, "Intensity (prepared)", x
@@ -232,7 +232,7 @@ def _alignment(found: Clusters) -> None:
     shift = np.average(result.two_theta[j] - result.two_theta[i], weights=height)
     names = [series.names[first], series.names[second]]
     chart(
-        warping_figure(result, names, series.wavelength),
+        warping_figure(result, names, series),
         "alignment",
         f"In a band of ±{found.band:g}°, DTW moves the mean peak by {number(shift, 2)}°.",
         lambda: pd.DataFrame(

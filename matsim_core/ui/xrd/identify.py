@@ -103,7 +103,7 @@ def view(data: InUse) -> None:
     with left:
         sentence = f"The two differ by up to {number(np.abs(pair[0] - pair[1]).max(), 2)}. "
         sentence += "Tick another reference to see that one."
-        figure = overlay_figure(x, pair, names, series.wavelength)
+        figure = overlay_figure(x, pair, names, series)
         chart(figure, "overlay", sentence, lambda: pattern_numbers(x, pair, names), on_select=None)
     with right:
         row_table(ranking, "ranking", height=420)

@@ -133,9 +133,9 @@ def _plots(
         found = fits[shown]
         st.markdown(f"**{literal(data.names[shown])}**")
         pair, names = np.array([found.observed, found.fitted]), ["Observed", "Fitted"]
-        wavelength = data.patterns[list(data.ids).index(shown)].wavelength
+        pattern = data.patterns[list(data.ids).index(shown)]
         chart(
-            overlay_figure(found.two_theta, pair, names, wavelength),
+            overlay_figure(found.two_theta, pair, names, pattern),
             "lattice-fit",
             f"The structure explains {percent(max(found.explained, 0))} of this pattern. "
             "Select another to see it.",

@@ -57,10 +57,10 @@ def _explain_wavelengths() -> None:
     patterns, typed = current().patterns, current().samples[WAVELENGTH]
     tubes = typed[[pattern.doublet is not False for pattern in patterns]].dropna().unique()
     notes = list(filter(None, map(_doublet_note, tubes[:20])))
-    if count := sum(pattern.nominal_wavelength for pattern in patterns):
+    if count := int(typed[[pattern.nominal_wavelength for pattern in patterns]].isna().sum()):
         notes.append(
             f"No wavelength is needed for {counted(count, 'pattern')} with d or q as the axis. "
-            "Figures convert those spacings to 2θ at the wavelength that they name."
+            "Figures show those spacings as an equivalent 2θ."
         )
     if notes:
         st.caption(" ".join(notes))
