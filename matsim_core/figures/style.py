@@ -65,13 +65,15 @@ def tick_names(names: Sequence[object], width: int = 45) -> dict[str, Any]:
 
 
 def new_figure(height: int, x: str = "", y: str = "", **layout: Any) -> go.Figure:
+    # By default, plotly writes 0.0004 as 400µ, which reads like a unit beside "(Å)".
+    axis = {"zeroline": False, "automargin": True, "exponentformat": "power", "minexponent": 4}
     return go.Figure(
         layout={
             "height": height,
             "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
             "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "title": {"text": ""}},
-            "xaxis": {"title": {"text": plain(x)}, "zeroline": False, "automargin": True},
-            "yaxis": {"title": {"text": plain(y)}, "zeroline": False, "automargin": True},
+            "xaxis": {"title": {"text": plain(x)}, **axis},
+            "yaxis": {"title": {"text": plain(y)}, **axis},
             "hovermode": "closest",
             "dragmode": "lasso",
         }
