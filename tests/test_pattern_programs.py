@@ -92,6 +92,18 @@ def test_a_figure_states_a_wavelength_only_if_a_file_or_the_user_did(read):
     assert angle_title(align([pattern, pattern.with_wavelength(0.7)])) == "2θ (°) at λ = 0.7 Å"
 
 
+@pytest.mark.parametrize("filler", [0, -9999])
+def test_an_aborted_scan_ends_where_its_padding_starts(read, filler):
+    whole, aborted = read(csv("2theta,A,B", X, Y, np.where(X < 26, Z, filler)))
+    assert whole.two_theta == pytest.approx(X)
+    assert aborted.two_theta == pytest.approx(X[X < 26])
+
+
+@pytest.mark.parametrize("y", [CURVE - 200, 1000 * np.exp(-(((X - 25) / 5) ** 2)), Y // 220])
+def test_zeros_that_were_calculated_or_counted_stay(read, y):
+    assert len(read(lines(X, y.round()))[0].two_theta) == len(X)
+
+
 def test_a_temperature_in_brackets_names_a_sample(read):
     patterns = read(csv("2theta,Temp (300 C),Temp (400 C)", X, Y, Z))
     assert [pattern.name for pattern in patterns] == ["Temp (300 C)", "Temp (400 C)"]

@@ -19,7 +19,7 @@ from matsim_core.xrd.lookalikes import derived_one
 from matsim_core.xrd.pattern import ANODES, Pattern, alpha2_of, bragg_angle, checked
 from matsim_core.xrd.pattern_reading import ANGLES, PatternReading
 from matsim_core.xrd.radiation import weigh_radiation
-from matsim_core.xrd.scans import Findings, Scan, as_one, joined_ranges
+from matsim_core.xrd.scans import Findings, Scan, as_one, joined_ranges, without_padding
 from matsim_core.xrd.text_files import text_scans
 
 TEXT, WORKBOOK = "Text", "Workbook"
@@ -165,7 +165,10 @@ def _patterns(
         if id(scan.x) not in on_axis:
             on_axis[id(scan.x)] = _pattern(scan, said, found)
         title = found.name if len(scans) == 1 else name
-        pattern = replace(on_axis[id(scan.x)], name=title, intensity=scan.y)
+        y = without_padding(scan.y)
+        if padding := np.count_nonzero(np.isnan(y) != np.isnan(scan.y)):
+            found.left_out[f"The last {padding:,} points of {quoted(name)}"] = "not measured"
+        pattern = replace(on_axis[id(scan.x)], name=title, intensity=y)
         try:
             patterns.append(replace(checked(pattern), name=folder + name))
         except MatsimError as error:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.limits import MIN_POINTS
 from matsim_core.tables.reading import Question
 from matsim_core.xrd.axes import Clue
 from matsim_core.xrd.radiation import Radiation
@@ -63,6 +64,18 @@ class Findings:
 
 def damaged(name: str) -> MatsimError:
     return MatsimError(f"{quoted(name)} is damaged or cut short. Copy it again.")
+
+
+def without_padding(y: np.ndarray) -> np.ndarray:
+    """An aborted scan may be filled up with 0 or -9999. A line's tail reaches 0 gradually."""
+    if not len(y) or not y[-1] <= 0:
+        return y
+    end = np.flatnonzero(y != y[-1]).max(initial=-1) + 1
+    measured = y[:end]
+    if end < MIN_POINTS or end > 0.9 * len(y) or not (measured > 0).all():
+        return y
+    abrupt = np.median(measured[-MIN_POINTS:]) > 0.1 * np.median(measured)
+    return np.r_[measured, np.full(len(y) - end, np.nan)] if abrupt else y
 
 
 def joined_ranges(scans: list[Scan]) -> list[list[Scan]]:
