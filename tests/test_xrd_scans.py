@@ -149,6 +149,18 @@ def test_a_simulated_pattern_has_no_alpha2_to_strip_or_to_fit():
     assert fits[0].explained > 0.99 > fits[1].explained
 
 
+def test_only_lines_that_are_doubled_are_stripped():
+    single, double = (
+        replace(lab_pattern(RUTILE, np.random.default_rng(0), doublet=flag), doublet=None)
+        for flag in (False, True)
+    )
+    spiked = double.intensity.copy()
+    spiked[-200] = spiked.max()
+    raw = align([single, double, replace(double, intensity=spiked)])
+    plain, stripped = (prepare_patterns(raw, Preparation(strip_alpha2=s)) for s in (False, True))
+    assert (plain.intensities != stripped.intensities).any(axis=1).tolist() == [False, True, True]
+
+
 @pytest.mark.parametrize("fit_zero", [True, False])
 def test_the_fit_converges_without_a_twin(fit_zero):
     true = RUTILE.with_constants(RUTILE.constants * [1.0011, 1.0022])

@@ -5,7 +5,7 @@ That ratio is the tube's, and stays when a pattern is converted to another wavel
 """
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
 from matsim_core.xrd.pattern import Pattern, alpha2_of
 from matsim_core.xrd.peaks import background, typical_width
@@ -38,9 +38,15 @@ def without_twins(x: np.ndarray, y: np.ndarray, ratio: float) -> np.ndarray:
     return y + sum((-_HEIGHT) ** order * _moved(x, y, ratio**order) for order in range(1, 14))
 
 
+def shown_ratio(x: np.ndarray, y: np.ndarray, ratio: float) -> float:
+    """A tube's pattern may have lost its Kα2 to a monochromator, or to another program."""
+    return NO_TWIN if ratio == NO_TWIN or lacks_twins(x, y, ratio) else ratio
+
+
 def lacks_twins(x: np.ndarray, y: np.ndarray, ratio: float) -> bool:
     """Whether the lines are plainly single, as behind a monochromator. Broad ones cannot tell."""
     width = typical_width(y)
+    y = median_filter(y, 3) if width > 3 else y  # a spike has no twin either
     lines = gaussian_filter1d(y - background(y, width), width / 6)
     stripped = without_twins(x, lines, ratio)
     heights = maximum_filter1d(lines, int(8 * width) | 1)

@@ -8,7 +8,7 @@ from matsim_core.common.errors import MatsimError
 from matsim_core.common.kernel import squared_distances
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.distances import DTW, paired_distances
-from matsim_core.xrd.doublet import NO_TWIN, lacks_twins, with_twins, without_twins
+from matsim_core.xrd.doublet import shown_ratio, with_twins, without_twins
 from matsim_core.xrd.dtw import dtw_path
 from matsim_core.xrd.pattern import degrees_per_strain
 from matsim_core.xrd.peaks import background, typical_width
@@ -100,8 +100,7 @@ def rows_like(series: Series, unknown: int, references: np.ndarray) -> np.ndarra
         return rows
 
     def shown(row: int) -> float:
-        single = ratios[row] == NO_TWIN or lacks_twins(x, series.intensities[row], ratios[row])
-        return NO_TWIN if single else ratios[row]
+        return shown_ratio(x, series.intensities[row], ratios[row])
 
     wanted = shown(unknown)
     size = np.max if np.allclose(np.abs(rows).max(axis=1), 1) else np.sum  # as they were normalised

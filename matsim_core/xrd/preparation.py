@@ -11,7 +11,7 @@ from matsim_core.common.limits import MIN_POINTS
 from matsim_core.common.threads import ordered_map
 from matsim_core.common.words import span
 from matsim_core.xrd.alignment import Series
-from matsim_core.xrd.doublet import NO_TWIN, tube_ratio, without_twins
+from matsim_core.xrd.doublet import NO_TWIN, shown_ratio, tube_ratio, without_twins
 from matsim_core.xrd.peaks import FWHM_PER_SIGMA, background, typical_width
 
 
@@ -26,6 +26,12 @@ class Preparation:
     smoothing: float = 0.0  # full width of a Gaussian
     square_root: bool = False
     normalisation: Literal["maximum", "area", "none"] = "maximum"
+
+
+def strippable(series: Series) -> list[float]:
+    """Each pattern's Kα2 over Kα1; `NO_TWIN` if stripping would only dig dips into it."""
+    pairs = zip(series.intensities, series.twins, strict=True)
+    return list(ordered_map(lambda pair: shown_ratio(series.two_theta, *pair), list(pairs)))
 
 
 def prepare_patterns(series: Series, steps: Preparation) -> Series:
@@ -52,7 +58,8 @@ def prepare_patterns(series: Series, steps: Preparation) -> Series:
                 "Kα2 can be stripped only at an X-ray tube's Kα1 wavelength. "
                 "Turn the stripping off."
             )
-        rows = np.array([without_twins(x, *pair) for pair in zip(rows, series.twins, strict=True)])
+        ratios = strippable(series)
+        rows = np.array([without_twins(x, *pair) for pair in zip(rows, ratios, strict=True)])
         series = replace(series, twin_ratios=(NO_TWIN,) * len(rows))
     if steps.smoothing > 0:
         rows = gaussian_filter1d(rows, steps.smoothing / series.step / FWHM_PER_SIGMA, axis=1)

@@ -7,10 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from matsim_core.common.errors import MatsimError, quoted
+from matsim_core.common.records import digest
 from matsim_core.common.words import counted, listed, number, shortened, span
 from matsim_core.figures.patterns import before_after_figure
 from matsim_core.project.pattern_accounts import preparation_account
 from matsim_core.ui import recording
+from matsim_core.ui.cache import cached
 from matsim_core.ui.widgets import chart
 from matsim_core.ui.xrd.controls import choose_pattern
 from matsim_core.ui.xrd.library import control, preset
@@ -18,7 +20,7 @@ from matsim_core.ui.xrd.short_scans import comparable
 from matsim_core.ui.xrd.stages import InUse
 from matsim_core.xrd.alignment import Series
 from matsim_core.xrd.doublet import NO_TWIN
-from matsim_core.xrd.preparation import Preparation
+from matsim_core.xrd.preparation import Preparation, strippable
 
 _NORMALISATIONS = {"maximum": "Highest peak", "area": "Area", "none": "None"}
 
@@ -96,8 +98,8 @@ def view(data: InUse) -> None:
         sentence = (
             f"{counted(len(prepared.names), 'pattern')} are compared over "
             f"{span(x[0], x[-1], '°')}, "
-            f"in steps of {number(prepared.step)}°. {_remarks(raw)}Composition and Lattice use "
-            "the patterns as read."
+            f"in steps of {number(prepared.step)}°. {_remarks(raw, data.key)}"
+            "Composition and Lattice use the patterns as read."
         )
         chart(
             before_after_figure(raw, prepared, row),
@@ -108,13 +110,18 @@ def view(data: InUse) -> None:
         )
 
 
-def _remarks(raw: Series) -> str:
+def _remarks(raw: Series, key: str) -> str:
     text = ""
     if raw.gaps:
         gaps = listed(shortened([span(low, high, "°") for low, high in raw.gaps], 4))
         text += f"Not every scan covers {gaps}, so all are bridged there. "
-    if preparation().strip_alpha2 and (single := raw.twins.count(NO_TWIN)):
-        text += f"Not stripped, for having no Kα2: {counted(single, 'pattern')}. "
+    if preparation().strip_alpha2:
+        ratios = cached(digest("strippable", key), lambda: strippable(raw))
+        if single := ratios.count(NO_TWIN):
+            text += f"Not stripped, for having no Kα2: {counted(single, 'pattern')}. "
+        changed = zip(raw.names, raw.twins, ratios, strict=True)
+        if names := [quoted(name) for name, tube, shown in changed if tube != shown]:
+            text += f"Despite the tube, the lines of {listed(shortened(names, 3))} are single. "
     return text
 
 

@@ -45,7 +45,7 @@ class InUse:
         return cached(digest("aligned", self.key), lambda: align(self.patterns, keep_short=True))
 
     def prepared(self, steps: Preparation) -> tuple[Series, str]:
-        key = digest("prepared, with gaps and each pattern's Kα2", self.key, steps)
+        key = digest("prepared, with gaps and the Kα2 that each shows", self.key, steps)
         with st.spinner("Preparing the patterns…"):
             return cached(key, lambda: prepare_patterns(self.aligned(), steps)), key
 
