@@ -36,6 +36,8 @@ ONE = {
     "the Symbol font's theta": csv("2q (deg),Intensity", X, Y),
     "an age in days": csv("28 d,Intensity", X, Y),
     "a letter after a number": "Si 640d NIST\n" + lines(X, Y, ERRORS, separator="\t"),
+    "an unknown name with a bracket": csv("Winkel (Grad),Si (111)", X, Y),
+    "the upper range first": f"# 1\n{lines(X[150:], Y[150:])}# 2\n{lines(X[:150], Y[:150])}",
     "French": "# Longueur d'onde : 1,5406\n" + lines(X, Y),
     "normalised": csv("2theta,Intensity,Normalized intensity", X, Y, 100 * Y / Y.max()),
     "a normalised sample": csv("2theta,A,A norm", X, Y, 100 * Y / Y.max()),

@@ -51,9 +51,9 @@ _NAMES = (
         _word(
             "omega|phi|chi|khi|psi|azimuth(?:al)?|tilt|rocking|r|radius|radial|distance|z|mm|px|"
             "pixels?|channels?|tof|time|energy|k?ev|wave.?numbers?|raman|cm|temp(?:erature)?|field|"
-            "incidence"
+            "incidence|potential|voltage|strain|frequency"
         )
-        + r"|[(\[](?:[uμ]?m|[mμu]?s|min|h|k|°c|oe|t|v|hz)[)\]]",
+        + r"|[(\[](?:[uμ]?m|[mμu]?s|min|h|k|°c|oe|t|m?v|ma|[km]?hz|%|ml|[kmg]?pa|arcsec)[)\]]",
     ),
     (UNSURE, _word(r"theta|th|^s|1 ?/ ?(?:nm|å|a)|(?:nm|å)")),
     (ANY, _word("angles?|pos(?:ition)?|x|deg(?:rees?)?|rad(?:ians?)?") + "|°"),
@@ -73,7 +73,6 @@ _SETTING = re.compile(
     r"scanning ?mode|x[-_ ]?(?:axis|label|units?|type)|columns?(?: ?1)?)"
     r"(?:[ \t\"]*[:=,;\t]| +\")[ \t\"']*([^\"\n]+)"
 )
-_MEASURED_IN = re.compile(r"(?i)\w *(?:[(\[](?!x\d?[)\]])[^\s)\]]{1,6}[)\]]|/ ?[^\W\d]{1,3})$")
 _MENTION = re.compile(
     r"(?i)rocking.?curve|(?:omega|ω|phi|φ).scan|\bq.space|"
     r"\bq[ _(\[/]+(?:in )?(?:1/)?(?:nm|å|a\^)\S*"
@@ -105,13 +104,6 @@ def clue_in(words: str, weight: int = COLUMN) -> Clue | None:
         return None
     unit = _UNITS.search(text)
     return Clue(weight, words.strip(" \t\r#'!;%\",/"), axis, unit.lastgroup if unit else None)
-
-
-def column_clue(header: str) -> Clue | None:
-    """An unknown name may be a sample's. With a unit, as in `Strain (%)`, it is a quantity's."""
-    return clue_in(header) or (
-        Clue(COLUMN, header, UNSURE) if _MEASURED_IN.search(header) else None
-    )
 
 
 def label_clues(lines: list[str]) -> list[Clue]:

@@ -86,6 +86,8 @@ def joined_ranges(scans: list[Scan]) -> list[list[Scan]]:
         sample = scan.label, scan.sheet, scan.radiation, scan.temperature
         if sample in latest and _follows(latest[sample][-1], scan):
             latest[sample].append(scan)
+        elif sample in latest and _follows(scan, latest[sample][0]):
+            latest[sample].insert(0, scan)
         else:
             latest[sample] = [scan]
             patterns.append(latest[sample])

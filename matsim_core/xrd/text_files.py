@@ -15,7 +15,7 @@ from matsim_core.tables import blocks
 from matsim_core.tables.blocks import Block
 from matsim_core.tables.files import decode, is_workbook
 from matsim_core.tables.workbook import read_sheet
-from matsim_core.xrd.axes import ENDING, OTHER, Clue, column_clue, label_clues, setting_clues
+from matsim_core.xrd.axes import ENDING, OTHER, Clue, clue_in, label_clues, setting_clues
 from matsim_core.xrd.columns import Columns, choose_columns, running
 from matsim_core.xrd.headers import column_names
 from matsim_core.xrd.pattern_reading import PatternReading
@@ -185,7 +185,7 @@ def _block_scans(
 
 def _axis_clues(name: str, unit: str, above: list[str]) -> list[Clue]:
     """The column's header, and the lines just above it."""
-    clue = column_clue(f"{name} {unit}".strip())
+    clue = clue_in(f"{name} {unit}".strip())
     labels = label_clues([line for line in above[-3:] if not (name and name in line)])
     return [clue, *labels] if clue else labels
 
