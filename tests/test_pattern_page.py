@@ -95,6 +95,15 @@ def test_one_answer_serves_files_alike_and_is_offered_for_the_next(app):
     assert "same headers" not in text(app)
 
 
+def test_taking_uneven_points_for_a_scan_holds_for_that_file_alone(app):
+    rows = np.cumsum([1, 9] * 15)
+    drop(app, traced_xy=lines(X[rows], Y[rows]))
+    click(app, "a scan after all")
+    drop(app, next_xy=lines(X, Y))
+    assert list(library_of(app).samples.index) == ["next", "traced"]
+    assert "same headers" not in text(app)
+
+
 def test_a_refusal_can_be_overruled_or_dismissed(app):
     drop(app, tilt_txt="Omega I\n" + lines(X, Y), notes_txt="hello")
     assert "“Omega”, so it is not a 2θ scan" in text(app) and "notes.txt" in text(app)

@@ -55,7 +55,7 @@ _NAMES = (
         )
         + r"|[(\[](?:[uμ]?m|[mμu]?s|min|h|k|°c|oe|t|m?v|ma|[km]?hz|%|ml|[kmg]?pa|arcsec)[)\]]",
     ),
-    (UNSURE, _word(r"theta|th|^s|1 ?/ ?(?:nm|å|a)|(?:nm|å)")),
+    (UNSURE, _word(r"theta|th|1 ?/ ?a|nm|å") + r"|[(\[/]a\W?-[12]|" + _letter("^s")),
     (ANY, _word("angles?|pos(?:ition)?|x|deg(?:rees?)?|rad(?:ians?)?") + "|°"),
 )
 _UNITS = re.compile(

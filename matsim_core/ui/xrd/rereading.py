@@ -16,7 +16,7 @@ from matsim_core.xrd.pattern_file import PatternFile
 from matsim_core.xrd.pattern_reading import PatternReading
 
 _WAITING, _SAID = "files to read again", "xrd readings"
-_OF_ONE_FILE = ("skip_damage", "scans")
+_OF_ONE_FILE = ("skip_damage", "uneven_steps", "scans")
 _MOST_REMEMBERED = 100
 
 
