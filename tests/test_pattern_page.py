@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from matsim_core import PatternReading
 from matsim_core.project.file import PROJECT
@@ -102,6 +103,22 @@ def test_taking_uneven_points_for_a_scan_holds_for_that_file_alone(app):
     drop(app, next_xy=lines(X, Y))
     assert list(library_of(app).samples.index) == ["next", "traced"]
     assert "same headers" not in text(app)
+
+
+def test_a_drop_that_is_reported_twice_is_read_once():
+    def script():
+        from types import SimpleNamespace
+
+        from matsim_core.ui.xrd.files import receive_files
+
+        a, b = (SimpleNamespace(file_id=name, name=name, getvalue=bytes) for name in "ab")
+        for reported in ([a], [a, b], [a, b]):
+            receive_files(reported)
+
+    _, files = (
+        AppTest.from_function(script, default_timeout=60).run().session_state["waiting files"]
+    )
+    assert [name for name, _ in files] == ["a", "b"]
 
 
 def test_a_refusal_can_be_overruled_or_dismissed(app):

@@ -55,6 +55,11 @@ def _read(key: str, files: list[File]) -> None:
 
 
 def receive_files(uploads: list[Any]) -> None:
+    # On a busy machine, the browser reports a drop again before the uploader has been emptied.
+    taken = st.session_state.setdefault("taken uploads", set())
+    if not (uploads := [upload for upload in uploads if upload.file_id not in taken]):
+        return
+    taken.update(upload.file_id for upload in uploads)
     _, earlier = st.session_state.get("waiting files", ("", []))
     files = [*earlier, *((upload.name, upload.getvalue()) for upload in uploads)]
     st.session_state["waiting files"] = uuid4().hex, files
