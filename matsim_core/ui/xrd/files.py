@@ -27,8 +27,8 @@ def _uploader(name: str, label: str, receive: Any, **options: Any) -> None:
     key = f"{name} {turn}"
 
     def uploaded() -> None:
-        st.session_state[f"{name} turn"] = turn + 1
         attempt(lambda: receive(st.session_state[key]))
+        st.session_state[f"{name} turn"] = turn + 1
 
     st.file_uploader(label, key=key, on_change=uploaded, **options)
 
@@ -59,10 +59,11 @@ def receive_files(uploads: list[Any]) -> None:
     taken = st.session_state.setdefault("taken uploads", set())
     if not (uploads := [upload for upload in uploads if upload.file_id not in taken]):
         return
-    taken.update(upload.file_id for upload in uploads)
     _, earlier = st.session_state.get("waiting files", ("", []))
     files = [*earlier, *((upload.name, upload.getvalue()) for upload in uploads)]
     st.session_state["waiting files"] = uuid4().hex, files
+    # Last, since a newer run can stop this one at any use of the session state.
+    taken.update(upload.file_id for upload in uploads)
 
 
 def sources() -> None:
