@@ -27,8 +27,13 @@ def summed(items: list[Item], brackets: str | None, *, bare: bool) -> Amounts | 
     `bare` says that the items stand in a bracket with no number after it. Gives None if
     there are two readings, and `brackets` does not choose.
     """
-    rest = _rest(items)
     counts = [1.0 if item.number is None else item.number for item in items]
+    total: Amounts = {}
+    if all(len(item.amounts) == 1 for item in items):  # no bracket, as in most formulas
+        for item, count in zip(items, counts, strict=True):
+            add(total, item.amounts, count)
+        return total
+    rest = _rest(items)
     whole = sum(counts)
     shares = len(items) > 1 and (abs(whole - 100) < 0.5 or abs(whole - 1) < 1e-3)
     sizes = [item.size for item in items if len(item.amounts) > 1] + ([1.0] if bare else [])
@@ -44,7 +49,6 @@ def summed(items: list[Item], brackets: str | None, *, bare: bool) -> Amounts | 
             return None
         if shares := brackets == "share":
             counts = [(rest or 1.0) if item.number is None else item.number for item in items]
-    total: Amounts = {}
     for item, count in zip(items, counts, strict=True):
         in_percent = len(item.amounts) > 1 and abs(item.size - 100) < 0.5 and len(items) > 1
         is_share = (in_percent and not rest) or (shares and item.is_metal and item.size)

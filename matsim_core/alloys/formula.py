@@ -140,6 +140,8 @@ def _normalised(amounts: Amounts) -> Amounts:
 
 def _plain(text: str) -> str:
     """Without LaTeX, HTML, subscript digits and typographic dashes."""
+    if re.fullmatch(r"[A-Za-z0-9.]+", text):  # as most are
+        return text
     if re.search(r"[⁰¹²³⁴-⁹⁺⁻^]|<sup>", text):
         _refuse("it has a superscript. Remove charges and isotope numbers")
     text = unicodedata.normalize("NFKC", text).replace("⁄", "/")

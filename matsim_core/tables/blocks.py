@@ -82,8 +82,10 @@ def detect_separator(lines: list[str]) -> str:
 
 def detect_decimal(lines: list[str], separator: str) -> str:
     """A mark that cannot group thousands proves it. Else it is the mark of the angles."""
-    proven, leading = Counter[str](), Counter[str]()
-    rows = [list(filter(_NUMBER.fullmatch, split(line, separator))) for line in _sample(lines)]
+    sample, proven, leading = _sample(lines), Counter[str](), Counter[str]()
+    if not any("," in line for line in sample):
+        return "."
+    rows = [list(filter(_NUMBER.fullmatch, split(line, separator))) for line in sample]
     usual = Counter(filter(None, map(len, rows))).most_common(1)
     for row in (row for row in rows if usual and len(row) >= usual[0][0]):  # not the header
         cells = [cell for cell in row if re.search("[.,]", cell)]

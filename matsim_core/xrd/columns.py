@@ -167,7 +167,7 @@ def _axis_score(name: str, values: np.ndarray) -> float:
     if clue:
         return 1
     # Instruments step evenly in the angle, and d is worked out from it.
-    low, high = np.quantile(np.abs(steps), [0.1, 0.9])
+    low, high = np.sort(np.abs(steps))[[len(steps) // 10, -1 - len(steps) // 10]]
     return _UNNAMED + (0.5 if high < 1.3 * low else 0)
 
 

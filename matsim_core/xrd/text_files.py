@@ -192,6 +192,8 @@ def _axis_clues(name: str, unit: str, above: list[str]) -> list[Clue]:
 
 def _layout(block: Block, has_steps: bool) -> str:
     """Whichever of the first row and the first columns is more like an axis."""
+    if block.values.shape[1] < MIN_POINTS and not has_steps:  # a row is too short for an axis
+        return "columns"
     down = max(map(_likeness, block.values.T[:3]), default=0)
     if has_steps and down < _SMOOTH:
         return "steps"
