@@ -165,6 +165,7 @@ def test_users_text_stays_text(page, url):
     expect(page.get_by_text("30 of 30 rows")).to_be_visible()
     for _ in range(2):
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
+        rest(page)  # the sidebar is drawn last
         sidebar = page.get_by_test_id("stSidebar").inner_text().replace("\u2060", "")
         assert odd in sidebar and "*a* $b$.csv" in sidebar
         assert page.locator(".katex, img[src=x], a[href*='a.test'], a[href=b]").count() == 0
@@ -252,6 +253,7 @@ def test_what_if_a_slider_moves_the_formula_the_prediction_and_then_the_sweep(pa
     formula.fill("Fe40Co40Ni20")
     formula.press("Enter")
     expect(page.get_by_text("Fe + Co, which are 80 at.%")).to_be_visible()
+    rest(page)
     before = page.get_by_test_id("stMetricValue").first.inner_text()
     page.get_by_role("slider", name="Ni").press("End")
     expect(formula).to_have_value("Ni100")

@@ -46,6 +46,7 @@ def test_a_reload_a_closed_tab_and_a_restart_lose_nothing(browser, tmp_path):
         page.get_by_role("textbox", name="Formula").fill("Fe70Ni30")
         page.keyboard.press("Enter")
         expect(page.get_by_text("Fe + Ni, which are 100 at.%")).to_be_visible()
+        rest(page)  # until then, the last alloy's value may still stand
         predicted = page.get_by_test_id("stMetricValue").first.inner_text()
 
         stranger = browser.new_page()
@@ -82,9 +83,13 @@ def test_a_link_a_project_and_a_report_travel_to_another_browser(browser, tmp_pa
     teacher, student = (browser.new_page(viewport={"width": 1400, "height": 1000}) for _ in "ab")
     with served(MATSIM) as url:
         teacher.goto(f"{url}/Descriptors")
+        expect(teacher.get_by_text("Quote the nested R²")).to_be_visible()
+        rest(teacher)
         teacher.get_by_role("slider").first.press("Home")
-        headline = teacher.get_by_text("Most needed is J_4f")
+        # The sentence has another end until the nested score has arrived.
+        headline = teacher.get_by_text(re.compile("Most needed is J_4f.*Quote the nested"))
         expect(headline).to_be_visible()
+        rest(teacher)
         teacher.get_by_role("button", name="Save and share").click()
         student.goto(teacher.locator("code", has_text="?view=").inner_text())
         expect(student.get_by_text(headline.inner_text())).to_be_visible()

@@ -133,8 +133,9 @@ def test_uploaded_candidates_keep_their_conditions_or_take_the_pages(read):
     found = from_table(table, base, {"Anneal (K)": "K"})
     assert found.names == ("FeCo", "Fe3Si") and found.left_out["Row"].tolist() == [3, 4]
     assert found.alloys.conditions.to_numpy().tolist() == [[650.5, "cast"], [800, "cast"]]
+    assert len(from_table(read("Fe50Ni50\nFe60Ni40\nFe70Ni30"), base).names) == 3
     with pytest.raises(MatsimError, match="is an alloy"):
-        from_table(read("Fe50Ni50\nFe60Ni40\nFe70Ni30"), base)
+        from_table(read("Fe50Ni50\nFe60Ni40\nFe70Ni30", header=1), base)
     with pytest.raises(MatsimError, match="no composition"):
         from_table(read("a,b2\n1,2\n3,4"), base)
 

@@ -139,7 +139,8 @@ def test_q_d_and_other_wavelengths_meet_on_one_axis():
         *read("# q_nm^-1 I\n" + lines(20 * np.pi / d, peak(d))),
         molybdenum,
     ]
-    series = align(patterns)
+    with pytest.warns(UserWarning, match="“Mo” covers only"):
+        series = align(patterns)
     expected = 2 * np.degrees(np.arcsin(series.wavelength / 4.2))
     assert series.two_theta[series.intensities.argmax(axis=1)] == pytest.approx(
         [expected] * 3, abs=0.02
