@@ -97,7 +97,8 @@ def test_checks_cannot_learn_a_shuffled_target_from_repeats(dataset, grouping):
     repeated = replace(
         dataset,
         y=np.random.default_rng(0).permutation(dataset.y)[twice],
-        descriptors=replace(dataset.descriptors, frame=dataset.descriptors.frame.iloc[twice]),
+        fractions=dataset.fractions.iloc[twice],
+        others=dataset.others.iloc[twice],
         composition_id=dataset.composition_id[twice],
     )
     one_group = replace(grouping, labels=np.zeros(300, int))

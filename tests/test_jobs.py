@@ -1,10 +1,12 @@
 import gc
 import time
+from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from uuid import uuid4
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from matsim_core import MatsimError
@@ -143,3 +145,14 @@ def test_long_jobs_take_turns_with_a_short_one(visit):
     assert until(lambda: short.ask().final)
     for _, work, _ in endless:
         work.finish.set()
+
+
+def test_memory_that_results_share_counts_once(monkeypatch):
+    monkeypatch.setattr(cache, "_entries", OrderedDict())
+    monkeypatch.setattr(cache, "MAX_BYTES", 300_000)
+    frame = pd.DataFrame({"text": ["twelve chars"] * 5_000, "y": np.ones(5_000)})
+    for k in range(5):
+        cache.store(f"view {k}", frame.iloc[k:])
+    assert cache.recall("view 0") is not None
+    cache.store("another", np.zeros(30_000))
+    assert cache.recall("view 4") is None

@@ -1,6 +1,7 @@
 """From a table to what a method needs: the chosen rows, their descriptors and their target."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from matsim_core.alloys.descriptors import (
 from matsim_core.alloys.suggestions import numeric_columns, suggest_descriptors, suggest_target
 from matsim_core.alloys.table import Table
 from matsim_core.common.errors import MatsimError, constant_target, quoted
+from matsim_core.common.limits import MAX_SIMILARITY_ROWS
 from matsim_core.tables.units import ZERO_CELSIUS, header_unit, without_unit
 
 CONVERSIONS = {"K to °C": ("K", "°C", -ZERO_CELSIUS), "°C to K": ("°C", "K", ZERO_CELSIUS)}
@@ -66,12 +68,18 @@ class Dataset:
     unit: str | None
     logarithm_of: tuple[str, ...] | None  # if y is a logarithm: the name and any unit before it
     descriptor_set: DescriptorSet
-    descriptors: Descriptors
+    subset: tuple[str, ...]  # if any, the only descriptors in use
     fractions: pd.DataFrame
     others: pd.DataFrame  # the table's other columns, for plots
     composition_id: np.ndarray  # equal for rows that must stay in one fold
     repeats: int  # rows that repeat an earlier one's composition and conditions
     left_out: pd.DataFrame  # Row, Name and Reason
+
+    @cached_property
+    def descriptors(self) -> Descriptors:
+        volume = self.others[self.volume] if self.volume else None
+        columns = self.others[list(self.conditions)]
+        return describe_rows(self.descriptor_set, self.fractions, columns, volume).only(self.subset)
 
     @property
     def label(self) -> str:
@@ -150,12 +158,11 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         raise constant_target(y[ids[0]])
     fractions = fractions.loc[ids, (fractions.loc[ids] > 0).any()]
     kind = recipe.descriptor_set or default_set(fractions)
-    volume = others.loc[ids, recipe.volume] if recipe.volume else None
     if composition_id[ids].nunique() == 1:  # a series of treatments of one alloy
         composition_id = repeat_id
     names = table.names
     left_out = pd.DataFrame({"Row": table.cells.source_rows, "Name": names, "Reason": reasons})
-    return Dataset(
+    dataset = Dataset(
         ids=ids.to_numpy(),
         names=tuple(names[ids]),
         source_rows=table.cells.source_rows[ids],
@@ -166,13 +173,20 @@ def prepare(table: Table, recipe: Recipe | None = None) -> Dataset:
         unit=unit,
         logarithm_of=logarithm_of,
         descriptor_set=kind,
-        descriptors=describe_rows(kind, fractions, own.loc[ids], volume).only(recipe.subset),
+        subset=recipe.subset,
         fractions=fractions,
         others=others.loc[ids].drop(columns=target),
         composition_id=composition_id[ids].to_numpy(),
         repeats=int((is_repeat if recipe.merge_repeats else repeat_id[ids].duplicated()).sum()),
         left_out=left_out[reasons != ""],
     )
+    # Choices that give no descriptors are refused now. Those of a very long table would take
+    # gigabytes, and wait for a method that needs them.
+    if len(ids) <= MAX_SIMILARITY_ROWS:
+        dataset.descriptors  # noqa: B018
+    elif columns or kind == "own":
+        describe_rows("own", fractions, own.loc[ids])
+    return dataset
 
 
 def _same(frame: pd.DataFrame) -> pd.Series:

@@ -100,11 +100,19 @@ def read_formula(
 
 def format_formula(amounts: Amounts) -> str:
     """To four digits, in a form that reads back."""
-    numbers = {symbol: _without_exponent(f"{n:.4g}") for symbol, n in amounts.items()}
-    short = "".join(symbol + ("" if n == "1" else n) for symbol, n in numbers.items())
-    if _UNDASHED.fullmatch(short) or short in _TRADE_NAMES or re.fullmatch(_GRADE, short):
-        return "".join(symbol + n for symbol, n in numbers.items())
-    return short
+    return _unmistakable("".join(_term(symbol, n) for symbol, n in amounts.items()))
+
+
+def _term(symbol: str, amount: float) -> str:
+    number = _without_exponent(f"{amount:.4g}")
+    return symbol if number == "1" else symbol + number
+
+
+def _unmistakable(formula: str) -> str:
+    """With each 1 written out, if it would otherwise pass for the name of a grade."""
+    if _UNDASHED.fullmatch(formula) or formula in _TRADE_NAMES or re.fullmatch(_GRADE, formula):
+        return re.sub(r"([A-Z][a-z]?)(?![a-z\d])", r"\g<1>1", formula)
+    return formula
 
 
 def _without_exponent(number: str) -> str:
@@ -113,11 +121,11 @@ def _without_exponent(number: str) -> str:
 
 def format_rows(amounts: pd.DataFrame) -> list[str]:
     """A formula for each row of a frame that has one column per element."""
-    elements = amounts.columns.to_numpy()
-    return [
-        format_formula(dict(zip(elements[row > 0], row[row > 0], strict=True)))
-        for row in amounts.to_numpy()
-    ]
+    formulas = np.full(len(amounts), "", object)
+    for symbol, column in amounts.items():
+        codes, values = pd.factorize(column.to_numpy(), use_na_sentinel=False)
+        formulas += np.array([_term(symbol, n) if n > 0 else "" for n in values], object)[codes]
+    return list(map(_unmistakable, formulas))
 
 
 class _UnreadableError(Exception):

@@ -8,8 +8,9 @@ the cache that only readers of that same file share.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from itertools import count
 from threading import Lock
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -17,6 +18,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 from streamlit.runtime import exists
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -25,8 +27,9 @@ Value = TypeVar("Value")
 MAX_BYTES = 2**30
 
 _lock = Lock()
-_entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+_entries: OrderedDict[str, tuple[Any, dict[int, int]]] = OrderedDict()
 _computing: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_unshared = count(-1, -1)  # identities that no address has
 _job_realm: ContextVar[str | None] = ContextVar("realm", default=None)
 
 
@@ -56,11 +59,16 @@ def recall(key: str) -> Any:
 
 
 def store(key: str, value: object) -> None:
-    key, size = realm() + key, _size(value)
+    key, blocks = realm() + key, dict(_blocks(value))
     with _lock:
-        _entries[key] = value, size
-        while len(_entries) > 1 and sum(size for _, size in _entries.values()) > MAX_BYTES:
+        _entries[key] = value, blocks
+        while len(_entries) > 1 and _total() > MAX_BYTES:
             _entries.popitem(last=False)
+
+
+def _total() -> int:
+    """A file's grid, its cells and its table share their text, which counts once."""
+    return sum({k: size for _, blocks in _entries.values() for k, size in blocks.items()}.values())
 
 
 def cached(key: str, compute: Callable[[], Value]) -> Value:
@@ -75,15 +83,28 @@ def cached(key: str, compute: Callable[[], Value]) -> Value:
         return value
 
 
-def _size(value: object) -> int:
+def _blocks(value: object) -> Iterator[tuple[int, int]]:
+    """The identity and the size of each block of memory that the value keeps in use."""
     if isinstance(value, np.ndarray):
-        return value.nbytes
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return int(np.sum(value.memory_usage(deep=True)))
-    if isinstance(value, str | bytes):
-        return 50 + len(value)
-    if isinstance(value, dict):
-        return _size(list(value.values()))
-    if isinstance(value, tuple | list):
-        return 100 + sum(map(_size, value))
-    return 1_000 + _size(vars(value)) if hasattr(value, "__dict__") else 30
+        whole = value.base if isinstance(value.base, np.ndarray) else value
+        yield id(whole), whole.nbytes
+    elif isinstance(value, pd.Series) and value.dtype == "str":
+        chunks = pa.chunked_array(value).chunks
+        yield from ((b.address, b.size) for chunk in chunks for b in chunk.buffers() if b)
+    elif isinstance(value, pd.Series) and value.dtype in (float, int, bool):
+        yield from _blocks(value.to_numpy())
+    elif isinstance(value, pd.Series):
+        yield next(_unshared), value.memory_usage(deep=True)
+    elif isinstance(value, pd.DataFrame):
+        yield from (block for _, column in value.items() for block in _blocks(column))
+    elif isinstance(value, str | bytes):
+        yield id(value), 50 + len(value)
+    elif isinstance(value, dict | tuple | list) or hasattr(value, "__dict__"):
+        items = value if isinstance(value, dict | tuple | list) else vars(value)
+        small = 100
+        for item in items.values() if isinstance(items, dict) else items:
+            if isinstance(item, int | float) or (isinstance(item, str) and len(item) < 1_000):
+                small += 50 + len(item) if isinstance(item, str) else 30
+            else:
+                yield from _blocks(item)
+        yield id(value), small

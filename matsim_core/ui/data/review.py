@@ -30,6 +30,8 @@ from matsim_core.ui.widgets import (
     row_table,
 )
 
+Rows = slice | np.ndarray  # positions in a dataset
+
 
 def overview(table: Table, dataset: Dataset) -> None:
     draft, rows = workspace.draft(), len(dataset.y)
@@ -133,7 +135,7 @@ def _record(table: Table, dataset: Dataset) -> None:
         recording.add("notes", Block(f"How the table was read. {' '.join(notes)}"))
     if len(unused := unused_rows(table, dataset)):
         recording.add("left out", Block("The rows that were left out.", table=unused))
-    recording.add("rows", Block("The rows in use.", table=_rows_in_use(dataset)))
+    recording.add("rows", Block("The rows in use.", table=_first_rows(dataset)))
 
 
 def _left_out(rows: pd.DataFrame) -> None:
@@ -145,34 +147,38 @@ def _left_out(rows: pd.DataFrame) -> None:
 
 
 def _descriptors(dataset: Dataset) -> None:
-    frame = _named(dataset, dataset.descriptors.frame)
-    shown = frame.head(1_000)
+    shown = _named(dataset, slice(1_000), dataset.descriptors.frame.head(1_000))
     st.dataframe(shown, hide_index=True, column_config=fine_formats(shown))
-    csv_button("Download all rows' descriptors", "descriptors", lambda: frame)
+    csv_button(
+        "Download all rows' descriptors",
+        "descriptors",
+        lambda: _named(dataset, slice(None), dataset.descriptors.frame),
+    )
 
 
-def _named(dataset: Dataset, *columns: pd.DataFrame) -> pd.DataFrame:
-    lead = {"Row in the file": dataset.source_rows, "Name": dataset.names}
-    return side_by_side(pd.DataFrame(lead, index=dataset.ids), *columns)
+def _named(dataset: Dataset, rows: Rows, *columns: pd.DataFrame) -> pd.DataFrame:
+    names = np.array(dataset.names, object)[rows]
+    lead = {"Row in the file": dataset.source_rows[rows], "Name": names}
+    return side_by_side(pd.DataFrame(lead, index=dataset.ids[rows]), *columns)
 
 
-def _rows_in_use(dataset: Dataset) -> pd.DataFrame:
-    def joined() -> pd.DataFrame:
-        target = pd.DataFrame({dataset.label: dataset.y}, index=dataset.ids)
-        return _named(
-            dataset, target, dataset.others, (100 * dataset.fractions).add_suffix(" (at.%)")
-        )
+def _rows_in_use(dataset: Dataset, rows: Rows) -> pd.DataFrame:
+    target = pd.DataFrame({dataset.label: dataset.y[rows]}, index=dataset.ids[rows])
+    shares = (100 * dataset.fractions.iloc[rows]).add_suffix(" (at.%)")
+    return _named(dataset, rows, target, dataset.others.iloc[rows], shares)
 
-    return cached(digest("rows in use", workspace.draft().key), joined)
+
+def _first_rows(dataset: Dataset) -> pd.DataFrame:
+    key = digest("rows in use", workspace.draft().key)
+    return cached(key, lambda: _rows_in_use(dataset, slice(MAX_SIMILARITY_ROWS)))
 
 
 def _preview(dataset: Dataset) -> None:
-    frame = _rows_in_use(dataset)
-    selected = selection.flags(dataset.ids)
-    only = selected.any() and st.toggle("Only the selected rows", key="only selected")
-    shown = (frame[selected] if only else frame).head(MAX_SIMILARITY_ROWS)
+    selected = np.flatnonzero(selection.flags(dataset.ids))[:MAX_SIMILARITY_ROWS]
+    only = len(selected) and st.toggle("Only the selected rows", key="only selected")
+    shown = _rows_in_use(dataset, selected) if only else _first_rows(dataset)
     row_table(shown, "preview", recorded=False, height=350)
-    csv_button("Download the table as read", "table", lambda: frame)
+    csv_button("Download the table as read", "table", lambda: _rows_in_use(dataset, slice(None)))
 
 
 def _editor() -> None:
