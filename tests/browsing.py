@@ -1,4 +1,8 @@
-"""A real server and a real Chromium, for the browser tests and the browser benchmark."""
+"""A real server and a real Chromium, for the browser tests and the browser benchmark.
+
+While a page reruns, an element's old copy may stand beside the new one. So a test waits for the
+first match of a text, and calls `rest` before it reads or counts anything.
+"""
 
 import os
 import shutil

@@ -37,8 +37,9 @@ def page(browser, url):
 
 def settled(page):
     expect(page.get_by_text("Settled after").first).to_be_visible()
-    expect(page.get_by_text("t-SNE 1")).to_be_visible()
+    expect(page.get_by_text("t-SNE 1").first).to_be_visible()
     rest(page)  # the map's last move
+    expect(page.get_by_text("t-SNE 1")).to_have_count(1)
 
 
 def point_in(page, chart, x, y):
@@ -103,7 +104,7 @@ def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     settled(page)
 
     page.mouse.click(*point_in(page, "heatmap", 0.1, 0.8), delay=100)
-    expect(page.get_by_text("evidence against")).to_be_visible()
+    expect(page.get_by_text("evidence against").first).to_be_visible()
     expect(page.get_by_role("button", name="Clear 2 selected")).to_be_visible()
     page.get_by_text("Drag to zoom").click()
     rest(page)
@@ -115,22 +116,22 @@ def test_from_home_to_alpha_pair_zoom_and_lasso(page, url):
     expect(page.get_by_role("button", name="Clear 300 selected")).to_be_visible()
     page.get_by_role("link", name="Data").click()
     page.get_by_role("tab", name="Rows in use").click()
-    expect(page.get_by_text("Only the selected rows")).to_be_visible()
+    expect(page.get_by_text("Only the selected rows").first).to_be_visible()
 
 
 def test_upload_edit_group_and_download(page, url):
     frame, truth = magnets(120, seed=4)
     frame.loc[0, "Formula"] = "Fe1-xCox"
     upload(page, url, "lab.CSV", "Simulated\n\n" + frame.to_csv(index=False, sep=";", decimal=","))
-    expect(page.get_by_text("119 of 120 rows")).to_be_visible()
+    expect(page.get_by_text("119 of 120 rows").first).to_be_visible()
     page.get_by_role("tab", name="Edit cells").click()
-    expect(page.get_by_text("Double-click a cell")).to_be_visible()
+    expect(page.get_by_text("Double-click a cell").first).to_be_visible()
     rest(page)
     page.locator(".dvn-scroller").dblclick(position={"x": 250, "y": 50})
     page.locator("#portal textarea").fill("FeCo")
     rest(page)  # the grid takes the text over a moment later
     page.keyboard.press("Enter")
-    expect(page.get_by_text("120 of 120 rows")).to_be_visible()
+    expect(page.get_by_text("120 of 120 rows").first).to_be_visible()
 
     page.get_by_text("See which of them share").click()
     settled(page)
@@ -151,9 +152,9 @@ def test_work_stops_when_asked_and_survives_a_page_switch(page, url):
     page.get_by_role("slider").nth(2).press("End")
     page.get_by_role("button", name="Stop").last.click()
     page.get_by_role("button", name="Continue").click()
-    expect(page.get_by_text("Fitting 1,600 draws")).to_be_visible()
+    expect(page.get_by_text("Fitting 1,600 draws").first).to_be_visible()
     page.get_by_role("link", name="Data").click()
-    expect(page.get_by_text("300 of 300 rows")).to_be_visible()
+    expect(page.get_by_text("300 of 300 rows").first).to_be_visible()
     page.get_by_role("link", name="Similarity").first.click()
     expect(page.get_by_text("Settled after 1,600 draws").first).to_be_visible()
 
@@ -162,7 +163,7 @@ def test_users_text_stays_text(page, url):
     odd = "<img src=x> **b** $x$ :smile: [a](b) www.a.test -> :red[c]"
     rows = "".join(f'"{odd} {i}",{i % 9},{i * i % 13}\n' for i in range(30))
     upload(page, url, "*a* $b$.csv", f'name,z,"{odd} target"\n{rows}')
-    expect(page.get_by_text("30 of 30 rows")).to_be_visible()
+    expect(page.get_by_text("30 of 30 rows").first).to_be_visible()
     for _ in range(2):
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
         rest(page)  # the sidebar is drawn last
@@ -181,15 +182,15 @@ def test_from_a_zip_of_patterns_to_an_unknowns_composition(page, url):
         for name, p in zip(shares, patterns, strict=True)
     }
     page.goto(f"{url}/XRD")
-    expect(page.get_by_text("27 patterns in 5 clusters")).to_be_visible()
+    expect(page.get_by_text("27 patterns in 5 clusters").first).to_be_visible()
     archive = {"name": "run.zip", "mimeType": "application/zip", "buffer": zipped(**files)}
     page.locator("input[type=file]").first.set_input_files(archive)
     page.get_by_role("combobox", name="give no wavelength").click()
     page.get_by_role("option", name="Cu Kα").click()
-    expect(page.get_by_text("5 patterns in")).to_be_visible()
+    expect(page.get_by_text("5 patterns in").first).to_be_visible()
     rest(page)
     drag(page, "dendrogram", (0.005, 0.02), (0.3, 0.38))
-    expect(page.get_by_text("2 of 2 selected patterns")).to_be_visible()
+    expect(page.get_by_text("2 of 2 selected patterns").first).to_be_visible()
     page.get_by_role("tab", name="Samples").click()
     page.get_by_role("button", name="Read numbers from the names").click()
     rest(page)
@@ -200,13 +201,13 @@ def test_from_a_zip_of_patterns_to_an_unknowns_composition(page, url):
 
 def test_an_equation_grows_and_odd_names_are_typeset(page, url):
     page.goto(f"{url}/Equations")
-    expect(page.get_by_text("Generation 3: cross-validated")).to_be_visible()
-    expect(page.get_by_text("Covered by data")).to_be_visible()
+    expect(page.get_by_text("Generation 3: cross-validated").first).to_be_visible()
+    expect(page.get_by_text("Covered by data").first).to_be_visible()
     page.get_by_role("slider").first.press("ArrowRight")
-    expect(page.get_by_text("Generation 1: cross-validated")).to_be_visible()
+    expect(page.get_by_text("Generation 1: cross-validated").first).to_be_visible()
     rows = "".join(f"{1 + i % 7},{i % 5},{(1 + i % 7) ** 2 + 9 * (i % 5)}\n" for i in range(40))
     upload(page, url, "odd.csv", "50% Fe_x,a^{$}\\#,y\n" + rows)
-    expect(page.get_by_text("40 of 40 rows")).to_be_visible()
+    expect(page.get_by_text("40 of 40 rows").first).to_be_visible()
     page.get_by_role("link", name="Equations").click()
     expect(page.locator(".katex-html").first).to_contain_text("Fe_x")
     expect(page.locator(".katex-html").first).to_contain_text("{$}")
@@ -217,17 +218,17 @@ def test_the_papers_groups_appear(data, page, url):
     page.goto(url)
     page.get_by_text("Open the paper's 990 alloys").click()
     settled(page)
-    expect(page.get_by_text("contain Fe or Co")).to_be_visible()
-    expect(page.get_by_text("have no Fe or Co")).to_be_visible()
+    expect(page.get_by_text("contain Fe or Co").first).to_be_visible()
+    expect(page.get_by_text("have no Fe or Co").first).to_be_visible()
     expect(page.get_by_test_id("stSidebar")).to_contain_text("Fukushima")
 
 
 def test_descriptors_a_click_explains_a_node_and_no_labels_overlap(page, url):
     page.goto(f"{url}/Descriptors")
-    expect(page.get_by_text("Most needed is")).to_be_visible()
+    expect(page.get_by_text("Most needed is").first).to_be_visible()
     page.get_by_role("combobox", name="Descriptors").first.click()
     page.get_by_role("option", name="21 descriptors").click()
-    expect(page.get_by_text("All are lower bounds")).to_be_visible()
+    expect(page.get_by_text("All are lower bounds").first).to_be_visible()
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
     rest(page)  # the tree is drawn again for each partial result
     tree = page.locator(".st-key-relevance")
@@ -242,24 +243,24 @@ def test_descriptors_a_click_explains_a_node_and_no_labels_overlap(page, url):
     node = tree.locator(".points .point").first
     node.scroll_into_view_if_needed()
     node.click(force=True)  # plotly's own layer lies over it
-    expect(page.get_by_text(re.compile("Without .* the best found R²"))).to_be_visible()
+    expect(page.get_by_text(re.compile("Without .* the best found R²")).first).to_be_visible()
 
 
 def test_what_if_a_slider_moves_the_formula_the_prediction_and_then_the_sweep(page, url):
     page.goto(f"{url}/What_if")
     formula = page.get_by_role("textbox", name="Formula")
-    expect(page.get_by_text("at.% of the alloy")).to_be_visible()
+    expect(page.get_by_text("at.% of the alloy").first).to_be_visible()
     rest(page)  # a redraw would put the old formula back
     formula.fill("Fe40Co40Ni20")
     formula.press("Enter")
-    expect(page.get_by_text("Fe + Co, which are 80 at.%")).to_be_visible()
+    expect(page.get_by_text("Fe + Co, which are 80 at.%").first).to_be_visible()
     rest(page)
     before = page.get_by_test_id("stMetricValue").first.inner_text()
     page.get_by_role("slider", name="Ni").press("End")
     expect(formula).to_have_value("Ni100")
     expect(page.get_by_test_id("stMetricValue").first).not_to_have_text(before)
-    expect(page.get_by_text("Outside the data: take care")).to_be_visible()
-    expect(page.get_by_text("which are 100 at.%")).to_be_visible()
+    expect(page.get_by_text("Outside the data: take care").first).to_be_visible()
+    expect(page.get_by_text("which are 100 at.%").first).to_be_visible()
     page.get_by_role("tab", name="Screen and suggest").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="This batch").click()
@@ -284,7 +285,7 @@ def test_a_lesson_works_by_keyboard_and_fits_a_projector_and_a_tablet(page, url)
     expect(page.get_by_role("button", name="Answer")).to_be_in_viewport(ratio=1)
     tab_to(page, page.get_by_role("slider", name="Draw"))
     page.keyboard.press("ArrowRight")
-    expect(page.get_by_text("Of 13 draws")).to_be_visible()
+    expect(page.get_by_text("Of 13 draws").first).to_be_visible()
     tab_to(page, page.get_by_role("button", name="Download plot"))
     with page.expect_download() as pending:
         page.keyboard.press("Enter")
@@ -298,7 +299,7 @@ def test_a_lesson_works_by_keyboard_and_fits_a_projector_and_a_tablet(page, url)
 
 def test_a_weight_that_cannot_be_used_can_be_taken_off_again(page, url):
     page.goto(f"{url}/XRD")
-    expect(page.get_by_text("27 patterns in 5 clusters")).to_be_visible()
+    expect(page.get_by_text("27 patterns in 5 clusters").first).to_be_visible()
     page.get_by_role("button", name="More").last.click()
     for option, words in (
         ("Zr per formula", "needs a value for every"),
@@ -306,7 +307,7 @@ def test_a_weight_that_cannot_be_used_can_be_taken_off_again(page, url):
     ):
         page.get_by_role("combobox", name="Weight by a property").click()
         page.get_by_role("option", name=option).click()
-        expect(page.get_by_text(words)).to_be_visible()
+        expect(page.get_by_text(words).first).to_be_visible()
         rest(page)
 
 
@@ -320,7 +321,7 @@ def test_from_a_question_to_an_overruled_column_and_a_download_that_reads_back(p
     for label in ("Fe", "Weight (wt.%)"):
         page.get_by_test_id("stRadio").get_by_text(label, exact=True).click()
         rest(page)
-    expect(page.get_by_text("Row 2 holds, in at.%: 88.5 Fe")).to_be_visible()
+    expect(page.get_by_text("Row 2 holds, in at.%: 88.5 Fe").first).to_be_visible()
     page.get_by_role("tab", name="Rows in use").click()
     rest(page)
     with page.expect_download() as download:
@@ -335,5 +336,5 @@ def test_from_a_question_to_an_overruled_column_and_a_download_that_reads_back(p
         page.get_by_role("combobox", name=box).click()
         page.get_by_role("option", name=option, exact=True).click()
         rest(page)
-    expect(page.get_by_text("Row 2 holds, in at.%: 99.1 Fe")).to_be_visible()
-    expect(page.get_by_text("compositional descriptors and Cr.")).to_be_visible()
+    expect(page.get_by_text("Row 2 holds, in at.%: 99.1 Fe").first).to_be_visible()
+    expect(page.get_by_text("compositional descriptors and Cr.").first).to_be_visible()

@@ -19,7 +19,7 @@ def upload(page, url, rows=40):
     page.locator("input[type=file]").set_input_files(
         {"name": NAME, "mimeType": "text/csv", "buffer": content}
     )
-    expect(page.get_by_text(f"{rows} of {rows} rows")).to_be_visible()
+    expect(page.get_by_text(f"{rows} of {rows} rows").first).to_be_visible()
 
 
 def go(page, name):
@@ -32,26 +32,26 @@ def test_a_reload_a_closed_tab_and_a_restart_lose_nothing(browser, tmp_path):
     with served(MATSIM, **options) as url:
         upload(page := mine.new_page(), url)
         page.get_by_text("Logarithm").click()
-        expect(page.get_by_text("40 rows · log10")).to_be_visible()
+        expect(page.get_by_text("40 rows · log10").first).to_be_visible()
         page.reload()
-        expect(page.get_by_text("40 rows · log10")).to_be_visible()
+        expect(page.get_by_text("40 rows · log10").first).to_be_visible()
 
         upload(second := mine.new_page(), url, rows=33)
         page.reload()
-        expect(page.get_by_text("40 rows · log10")).to_be_visible()
+        expect(page.get_by_text("40 rows · log10").first).to_be_visible()
         second.close()
         go(page, "What-if")
-        expect(page.get_by_text("at.% of the alloy")).to_be_visible()
+        expect(page.get_by_text("at.% of the alloy").first).to_be_visible()
         rest(page)  # a redraw would put the old formula back
         page.get_by_role("textbox", name="Formula").fill("Fe70Ni30")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("Fe + Ni, which are 100 at.%")).to_be_visible()
+        expect(page.get_by_text("Fe + Ni, which are 100 at.%").first).to_be_visible()
         rest(page)  # until then, the last alloy's value may still stand
         predicted = page.get_by_test_id("stMetricValue").first.inner_text()
 
         stranger = browser.new_page()
         stranger.goto(page.url.replace("What_if", "Data"))
-        expect(stranger.get_by_text("300 of 300 rows")).to_be_visible()
+        expect(stranger.get_by_text("300 of 300 rows").first).to_be_visible()
         stranger.close()
         page.close()
     with served(MATSIM, **options) as url:
@@ -60,9 +60,9 @@ def test_a_reload_a_closed_tab_and_a_restart_lose_nothing(browser, tmp_path):
         expect(page.get_by_role("textbox", name="Formula")).to_have_value("Fe70Ni30")
         go(page, "Project")
         page.get_by_role("button", name="Open", exact=True).click()
-        expect(page.get_by_text("Opened the earlier work")).to_be_visible()
+        expect(page.get_by_text("Opened the earlier work").first).to_be_visible()
         go(page, "Data")
-        expect(page.get_by_text("33 of 33 rows")).to_be_visible()
+        expect(page.get_by_text("33 of 33 rows").first).to_be_visible()
     mine.close()
 
 
@@ -74,7 +74,7 @@ def test_a_shared_server_writes_nothing(browser, tmp_path, how):
     with served(MATSIM + [how] * (not proxy), env=environment) as url:
         upload(page, url)
         go(page, "Project")
-        expect(page.get_by_text("This server keeps nothing")).to_be_visible()
+        expect(page.get_by_text("This server keeps nothing").first).to_be_visible()
     page.close()
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
@@ -83,7 +83,7 @@ def test_a_link_a_project_and_a_report_travel_to_another_browser(browser, tmp_pa
     teacher, student = (browser.new_page(viewport={"width": 1400, "height": 1000}) for _ in "ab")
     with served(MATSIM) as url:
         teacher.goto(f"{url}/Descriptors")
-        expect(teacher.get_by_text("Quote the nested R²")).to_be_visible()
+        expect(teacher.get_by_text("Quote the nested R²").first).to_be_visible()
         rest(teacher)
         teacher.get_by_role("slider").first.press("Home")
         # The sentence has another end until the nested score has arrived.
@@ -92,7 +92,7 @@ def test_a_link_a_project_and_a_report_travel_to_another_browser(browser, tmp_pa
         rest(teacher)
         teacher.get_by_role("button", name="Save and share").click()
         student.goto(teacher.locator("code", has_text="?view=").inner_text())
-        expect(student.get_by_text(headline.inner_text())).to_be_visible()
+        expect(student.get_by_text(headline.inner_text()).first).to_be_visible()
 
         upload(teacher, url)
         go(teacher, "Equations")
@@ -105,7 +105,7 @@ def test_a_link_a_project_and_a_report_travel_to_another_browser(browser, tmp_pa
         go(student, "Project")
         student.get_by_text("A .matsim file").wait_for()
         student.locator("input[type=file]").set_input_files(tmp_path / "p.matsim")
-        expect(student.get_by_text(re.compile("It holds: .*mine.CSV"))).to_be_visible()
+        expect(student.get_by_text(re.compile("It holds: .*mine.CSV")).first).to_be_visible()
     teacher.close()
     student.close()
 
